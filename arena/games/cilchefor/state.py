@@ -1,0 +1,187 @@
+"""Cilchefor's turns: placing, flipping, passing, and the score."""
+
+from __future__ import annotations
+
+import warnings
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, NamedTuple
+
+from arena.errors import InputError, quoted
+from arena.games.cilchefor.flips import MAX_SETS, Placement
+from arena.games.cilchefor.shapes import allowed_cells, is_one_long_arc, loops
+from arena.games.color import Color
+from arena.games.dice import Dice, hash_words
+from arena.games.game import HexGame
+from arena.games.grid import members
+from arena.games.position import LETTERS, SWAP, PositionState, cells_with, read_fields
+from arena.games.state import IllegalMoveError, State
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+PASS = "pass"
+_SYMBOLS = {Color.BLACK: "x", Color.WHITE: "o"}
+
+
+class Position(NamedTuple):
+    turn: Color
+    mine: int
+    theirs: int
+    first_passer: Color | None = None
+    passes: int = 0  # just made in a row
+
+
+def after_placing(now: Position, cell: int, flipped: int) -> Position:
+    mine = now.mine | 1 << cell | flipped
+    return Position(now.turn.opponent, now.theirs ^ flipped, mine, now.first_passer)
+
+
+def after_passing(now: Position) -> Position:
+    first_passer = now.first_passer or now.turn
+    return Position(now.turn.opponent, now.theirs, now.mine, first_passer, now.passes + 1)
+
+
+def read_position(game: HexGame, text: str | None) -> Position:
+    if text is None:
+        return Position(Color.BLACK, 0, 0)
+    fields = [("b", "w"), ("-", "b", "w"), ("0", "1", "2")]
+    symbols, (mover, passer, passes) = read_fields(game, text, ".xo", fields)
+    if passer == "-" and passes != "0":
+        raise InputError(f"{quoted(text)} has passes in a row but no first passer")
+    turn = LETTERS[mover]
+    mine, theirs = (cells_with(symbols, _SYMBOLS[color]) for color in (turn, turn.opponent))
+    return Position(turn, mine, theirs, LETTERS.get(passer), int(passes))
+
+
+class CilcheforState(PositionState[Position]):
+    def legal_moves(self) -> list[str]:
+        if self.is_over():
+            return []
+        moves = []
+        for cell in self._allowed():
+            orders, complete = self._placement(cell).outcomes()
+            if not complete:
+                warnings.warn(
+                    f"the moves on {self._grid.names[cell]} are listed only in part: "
+                    f"the search stops at {MAX_SETS:,} sets of flips",
+                    RuntimeWarning,
+                    stacklevel=2,
+                )
+            moves += [self._spell(cell, *order) for order in orders]
+        if self._can_swap():
+            moves.append(SWAP)
+        return moves or [PASS]
+
+    def is_over(self) -> bool:
+        return self._now.passes == 2
+
+    def parse_move(self, text: str) -> str:
+        typed = "".join(text.split()).lower()
+        if self.is_legal(typed):
+            return typed
+        # A bare cell, or flips in another order, will do if just one listed move fits.
+        cell, *flips = typed.split("x")
+        on_cell = [move for move in self.legal_moves() if move.split("x")[0] == cell]
+        fitting = [m for m in on_cell if not flips or sorted(m.split("x")[1:]) == sorted(flips)]
+        if len(fitting) > 1:
+            listed = ", ".join(fitting[:8]) + (", ..." if len(fitting) > 8 else "")
+            raise IllegalMoveError(f"{cell} has {len(fitting)} outcomes; choose one: {listed}")
+        move = fitting[0] if fitting else typed
+        self.child(move)
+        return move
+
+    def score(self, color: Color) -> float:
+        """The colour's stones in loops, and half a point if it passed first."""
+        in_loops = reduce(or_, loops(self._grid, self._held_by(color)), 0)
+        return in_loops.bit_count() + (0.5 if self._now.first_passer == color else 0.0)
+
+    def position(self) -> str:
+        symbols = ["."] * len(self.game.cells)
+        for color in Color:
+            for cell in members(self._held_by(color)):
+                symbols[cell] = _SYMBOLS[color]
+        passer = (self._now.first_passer or "-")[0]
+        return f"{self._grid.write_rows(symbols)} {self.turn[0]} {passer} {self._now.passes}"
+
+    def key(self) -> int:
+        now = self._now
+        passer = [None, *Color].index(now.first_passer)
+        words = [
+            s >> at & (1 << 64) - 1 for s in (now.mine, now.theirs) for at in range(0, 256, 64)
+        ]
+        return hash_words((now.turn is Color.WHITE) + 2 * passer + 8 * now.passes, *words)
+
+    def to_array(self) -> NDArray[np.float32]:
+        """6 planes: the mover's stones, the rival's, then four that are all 1 if: swap is legal,
+        the mover passed first, the rival did, the last move was a pass."""
+        import numpy as np
+
+        _, mover, passer, passes = self.position().split()
+        facts = [self.is_legal(SWAP), passer == mover, passer not in ("-", mover), passes != "0"]
+        filled = [np.full(len(self.game.cells), fact) for fact in facts]
+        return np.array([*State.to_array(self), *filled], dtype=np.float32)
+
+    def _allowed(self) -> list[int]:
+        return allowed_cells(self._grid, self._now.mine, self._now.theirs)
+
+    def _placement(self, cell: int) -> Placement:
+        return Placement(self._grid, self._now.mine, self._now.theirs, cell)
+
+    def _spell(self, *cells: int) -> str:
+        return "x".join(self._grid.names[cell] for cell in cells)
+
+    def _can_swap(self) -> bool:
+        return super()._can_swap() and self._now.first_passer is None
+
+    def _after(self, move: str) -> Position:
+        if move == SWAP:
+            return self._now._replace(turn=Color.BLACK)
+        if move == PASS:
+            if allowed := self._allowed():
+                free = self._spell(allowed[0])
+                raise IllegalMoveError(
+                    f"pass is allowed only with nowhere to place; {free} is free"
+                )
+            return after_passing(self._now)
+        cell, *flips = map(self._cell, move.split("x"))
+        self._check_placing(cell)
+        return after_placing(self._now, cell, self._check_flipping(cell, flips))
+
+    def _check_placing(self, cell: int) -> None:
+        grid, now = self._grid, self._now
+        if (now.mine | now.theirs) >> cell & 1:
+            raise IllegalMoveError(f"{self._spell(cell)} is occupied")
+        if is_one_long_arc(grid, arc := grid.around[cell] & now.mine):
+            first = next(members(arc))
+            second = next(members(grid.around[first] & arc))
+            here, one, other = (grid.names[corner] for corner in (cell, first, second))
+            raise IllegalMoveError(f"{here} would make a triangle with {one} and {other}")
+
+    def _check_flipping(self, cell: int, flips: list[int]) -> int:
+        placement, flipped = self._placement(cell), 0
+        for stone in flips:
+            if not placement.flippable(flipped) >> stone & 1:
+                objection = placement.objection(flipped, stone)
+                raise IllegalMoveError(f"{self._spell(stone)} cannot flip: {objection}")
+            flipped |= 1 << stone
+        if left := self._grid.named(placement.flippable(flipped)):
+            played, choices = self._spell(cell, *flips), " or ".join(left)
+            raise IllegalMoveError(f"flipping is compulsory: after {played}, {choices} can flip")
+        return flipped
+
+    def _roll(self, dice: Dice) -> tuple[str, Position] | None:
+        if self.is_over():
+            return None
+        cells = self._allowed()
+        if not cells:
+            return PASS, after_passing(self._now)
+        cell = dice.pick([*cells, -1] if self._can_swap() else cells)
+        if cell < 0:
+            return SWAP, self._after(SWAP)
+        placement, flipped, order = self._placement(cell), 0, []
+        while options := placement.flippable(flipped):
+            order.append(dice.pick(list(members(options))))
+            flipped |= 1 << order[-1]
+        return self._spell(cell, *order), after_placing(self._now, cell, flipped)

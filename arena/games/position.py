@@ -1,0 +1,151 @@
+"""What Swarm and Cilchefor share: immutable positions, their text, and the pie rule."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from random import Random
+from typing import Generic, Protocol, Self, TypeVar
+
+from arena.errors import InputError, quoted
+from arena.games.color import Color
+from arena.games.dice import Dice
+from arena.games.game import HexGame
+from arena.games.grid import Grid
+from arena.games.state import IllegalMoveError, State
+
+SWAP = "swap"
+LETTERS = {"b": Color.BLACK, "w": Color.WHITE}
+
+
+class Position(Protocol):
+    """Sets of cells are seen from the mover's side."""
+
+    @property
+    def turn(self) -> Color: ...
+    @property
+    def mine(self) -> int: ...
+    @property
+    def theirs(self) -> int: ...
+
+
+P = TypeVar("P", bound=Position)
+
+
+class PositionState(State, Generic[P]):
+    """A state that keeps one immutable position for each move, so undo and copy are trivial."""
+
+    game: HexGame
+
+    def __init__(self, game: HexGame, position: P) -> None:
+        super().__init__(game)
+        self._now = position
+        self._past: tuple[P, ...] = ()
+
+    @abstractmethod
+    def _after(self, move: str) -> P:
+        """The position after `move`. Raises `IllegalMoveError`."""
+
+    @abstractmethod
+    def _roll(self, dice: Dice) -> tuple[str, P] | None:
+        """A random move with the position after it, or None if the game is over."""
+
+    @property
+    def _grid(self) -> Grid:
+        return self.game._grid
+
+    @property
+    def turn(self) -> Color:
+        return self._now.turn
+
+    def push(self, move: str) -> None:
+        after = self._checked(move)
+        self._past += (self._now,)
+        self._moves += (move,)
+        self._now = after
+
+    def pop(self) -> str:
+        if not self._moves:
+            raise IndexError("there is no move to take back")
+        move, self._now = self._moves[-1], self._past[-1]
+        self._moves, self._past = self._moves[:-1], self._past[:-1]
+        return move
+
+    def copy(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        return twin
+
+    def is_legal(self, move: str) -> bool:
+        try:
+            self._checked(move)
+        except IllegalMoveError:
+            return False
+        return True
+
+    def winner(self) -> Color | None:
+        return max(Color, key=self.score) if self.is_over() else None
+
+    def color_at(self, cell: str) -> Color | None:
+        bit = 1 << self.game._index(cell)
+        return next((color for color in Color if self._held_by(color) & bit), None)
+
+    def random_move(self, rng: Random) -> str:
+        if rolled := self._roll(Dice(rng)):
+            return rolled[0]
+        raise IllegalMoveError("the game is over")
+
+    def playout(self, rng: Random) -> Color | None:
+        state, dice = self.copy(), Dice(rng)
+        while rolled := state._roll(dice):
+            state._now = rolled[1]
+        return state.winner()
+
+    def _held_by(self, color: Color) -> int:
+        return self._now.mine if Color(color) is self.turn else self._now.theirs
+
+    def _checked(self, move: str) -> P:
+        if not isinstance(move, str):
+            raise IllegalMoveError(f"a move is a string such as 'c3', not {quoted(move)}")
+        if self.is_over():
+            raise IllegalMoveError("the game is over")
+        if move == SWAP and not self._can_swap():
+            if not self.game.options["pie"]:
+                raise IllegalMoveError("swap needs the pie rule, which is off")
+            raise IllegalMoveError("swap is allowed only as the second move of the game")
+        return self._after(move)
+
+    def _can_swap(self) -> bool:
+        now = self._now
+        lone_stone = not now.mine and now.theirs.bit_count() == 1
+        return lone_stone and now.turn is Color.WHITE and self.game.options["pie"]
+
+    def _cell(self, name: str) -> int:
+        if name not in self._grid.index:
+            raise IllegalMoveError(f"{quoted(name)} is not a cell of {self.game}")
+        return self._grid.index[name]
+
+
+def read_fields(
+    game: HexGame, text: str, alphabet: str, fields: Sequence[Sequence[str]]
+) -> tuple[str, list[str]]:
+    """Split a position text into one symbol a cell, in board order, and the fields after them."""
+    if not isinstance(text, str):
+        raise InputError(f"a position is a string, not {quoted(text)}")
+    board, *rest = text.split() or [""]
+    rows = board.split("/")[::-1]
+    lengths = [len(row) for row in game._grid.rows]
+    problem = None
+    if [len(row) for row in rows] != lengths:
+        problem = f"its rows must have {', '.join(map(str, lengths))} cells"
+    elif strange := set("".join(rows)) - set(alphabet):
+        problem = f"{min(strange)!r} is none of the symbols {alphabet}"
+    elif len(rest) != len(fields) or any(x not in ok for x, ok in zip(rest, fields, strict=True)):
+        problem = "the rows must be followed by " + " ".join("|".join(ok) for ok in fields)
+    if problem:
+        raise InputError(f"{quoted(text)} is not a position of {game}: {problem}")
+    return "".join(rows), rest
+
+
+def cells_with(symbols: str, wanted: str) -> int:
+    return sum(1 << cell for cell, symbol in enumerate(symbols) if symbol in wanted)

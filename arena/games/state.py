@@ -1,0 +1,171 @@
+"""A position and the moves that led to it."""
+
+from __future__ import annotations
+
+import copy
+from abc import ABC, abstractmethod
+from random import Random
+from typing import TYPE_CHECKING, Any, Self
+
+from arena.errors import InputError, quoted
+from arena.games.color import Color
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from arena.games.game import Game
+
+START = "start"
+
+
+class IllegalMoveError(InputError):
+    """A move that the rules forbid. The message says which rule."""
+
+
+class State(ABC):
+    """A match in progress. Moves and cells are plain strings.
+
+    A new game supplies `turn`, `legal_moves`, `winner` and `apply`. All else has a default
+    built on those, which the game may replace with something faster or better informed.
+    """
+
+    game: Game
+    _moves: tuple[str, ...] = ()
+    _movers: tuple[Color, ...] = ()
+    _origin: State | None = None
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+    @property
+    @abstractmethod
+    def turn(self) -> Color:
+        """The colour to move."""
+
+    @abstractmethod
+    def legal_moves(self) -> list[str]:
+        """A new list, in a fixed order, that is empty exactly when the game is over."""
+
+    @abstractmethod
+    def winner(self) -> Color | None:
+        """None while the game goes on, and after a draw."""
+
+    def apply(self, move: str) -> None:
+        """Change the position by a legal move. A new game writes this; players call `push`."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method apply(self, move)")
+
+    @property
+    def history(self) -> tuple[str, ...]:
+        """The moves pushed so far."""
+        return self._moves
+
+    def is_over(self) -> bool:
+        return self.winner() is not None or not self.legal_moves()
+
+    def is_legal(self, move: str) -> bool:
+        return self.winner() is None and move in self.legal_moves()
+
+    def push(self, move: str) -> None:
+        """Play a move, or raise `IllegalMoveError` and leave the state as it was."""
+        self._check(move)
+        self._advance(move)
+
+    def pop(self) -> str:
+        """Take back the last move and return it. The default replays the whole history."""
+        if self._origin is None or not self._moves:
+            raise IndexError("there is no move to take back")
+        *kept, last = self._moves
+        earlier = self._origin.copy()
+        for move in kept:
+            earlier._advance(move)
+        self.__dict__ = earlier.__dict__
+        return last
+
+    def copy(self) -> Self:
+        """An independent state with the same history."""
+        shared = (self._origin, self._moves, self._movers)
+        return copy.deepcopy(self, {id(part): part for part in shared})
+
+    def child(self, move: str) -> Self:
+        """A copy with `move` played."""
+        state = self.copy()
+        state.push(move)
+        return state
+
+    def parse_move(self, text: str) -> str:
+        """The legal move that a person means by `text`, in any letter case and spacing."""
+        typed = "".join(text.split())
+        if self.is_legal(typed):
+            return typed
+        move = next((m for m in self.legal_moves() if m.lower() == typed.lower()), typed.lower())
+        self.child(move)
+        return move
+
+    def color_at(self, cell: str) -> Color | None:
+        """Who holds a cell. The default is whoever last played the cell's name as a move."""
+        return dict(zip(self._moves, self._movers, strict=True)).get(cell)
+
+    def height_at(self, cell: str) -> int:
+        """The number of pieces on a cell."""
+        return 0 if self.color_at(cell) is None else 1
+
+    def score(self, color: Color) -> Any:
+        """A value to compare with the opponent's: greater is better. The default is 1 for a win."""
+        return float(self.winner() == color)
+
+    def random_move(self, rng: Random) -> str:
+        """A legal move, found cheaply. Raises `IllegalMoveError` if the game is over."""
+        if self.is_over():
+            raise IllegalMoveError("the game is over")
+        return rng.choice(self.legal_moves())
+
+    def playout(self, rng: Random) -> Color | None:
+        """The winner of a random finish. The state is unchanged."""
+        state = self.copy()
+        while state.winner() is None and (moves := state.legal_moves()):
+            state._advance(rng.choice(moves))
+        return state.winner()
+
+    def position(self) -> str:
+        """The position as text that `Game.new_state` reads. The default lists the moves."""
+        return " ".join([START, *self._moves])
+
+    def key(self) -> int:
+        """A 64-bit hash of the position, the same in every process."""
+        from hashlib import blake2b
+
+        return int.from_bytes(blake2b(self.position().encode(), digest_size=8).digest())
+
+    def to_array(self) -> NDArray[np.float32]:
+        """Planes of 0 and 1, shaped (planes, cells). The default is the mover's and the rival's."""
+        import numpy as np
+
+        owners = [self.color_at(cell) for cell in self.game.cells]
+        sides = (self.turn, self.turn.opponent)
+        return np.array([[owner == side for owner in owners] for side in sides], dtype=np.float32)
+
+    def __str__(self) -> str:
+        from arena.games.diagram import diagram
+
+        return diagram(self)
+
+    def __repr__(self) -> str:
+        return f"<State {self.game} {self.position()!r}>"
+
+    def _check(self, move: str) -> None:
+        if self.is_legal(move):
+            return
+        if self.is_over():
+            raise IllegalMoveError("the game is over")
+        moves = self.legal_moves()
+        listed = " ".join(moves[:12]) + (" ..." if len(moves) > 12 else "")
+        raise IllegalMoveError(f"{quoted(move)} is not among the legal moves: {listed}")
+
+    def _advance(self, move: str) -> None:
+        if self._origin is None:
+            self._origin = self.copy()
+        mover = self.turn
+        self.apply(move)
+        self._moves += (move,)
+        self._movers += (mover,)

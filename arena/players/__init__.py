@@ -1,0 +1,1 @@
+"""Bots: their API, how they are found, and the processes that they run in."""

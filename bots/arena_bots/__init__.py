@@ -1,0 +1,1 @@
+"""The built-in bots. They use only the public API, like anyone's."""
