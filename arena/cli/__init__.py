@@ -1,0 +1,103 @@
+"""The `arena` command: one file for each subcommand. Only this package prints or exits."""
+
+import os
+import signal
+import sys
+import warnings
+from importlib import import_module
+from typing import Any
+
+import click
+
+from arena.cli.output import warn
+from arena.errors import ArenaError, InputError, did_you_mean
+
+# A command's module is imported only when it is asked for, and imports what is heavy only when
+# it runs, so that `arena --help` is quick and no plugin can break it.
+COMMANDS = [
+    "run",
+    "duel",
+    "report",
+    "matches",
+    "replay",
+    "export",
+    "import",
+    "bots",
+    "games",
+    "new-bot",
+    "check",
+    "play",
+    "engine",
+]
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            if not ctx.resilient_parsing:
+                ctx.fail(f"no command is called {cmd_name!r}{did_you_mean(cmd_name, COMMANDS)}")
+            return None
+        module = "import_" if cmd_name == "import" else cmd_name.replace("-", "_")
+        command: click.Command = import_module(f"arena.cli.{module}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            # The reader has what it wanted. Python would complain again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+        except KeyboardInterrupt as interrupt:
+            click.echo(" ".join(["\nInterrupted.", *map(str, interrupt.args)]), err=True)
+            ctx.exit(130)
+        except (ArenaError, OSError) as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2 if isinstance(error, InputError) else 1)
+        return result
+
+
+def show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted and not ctx.resilient_parsing:
+        from importlib.metadata import version
+
+        click.echo(f"arena {version('hexarena')}")
+        ctx.exit()
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=show_version,
+    help="Show the version and which rules are in use.",
+)
+def arena() -> None:
+    """Run bot tournaments and rate the bots.
+
+    \b
+    Example:
+      arena duel mcts greedy --matches 10
+    """
+
+
+def main() -> None:
+    if os.name != "posix":
+        sys.exit(
+            "arena does not run on native Windows. Install and run it under WSL: wsl --install"
+        )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if not sys.warnoptions:
+        warnings.simplefilter("ignore")
+        warnings.filterwarnings("default", module=r"arena(_bots)?\.", category=RuntimeWarning)
+        warnings.showwarning = lambda message, *_, **__: warn(str(message))
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    arena(prog_name="arena")

@@ -1,0 +1,1 @@
+"""The referee: a job in, a record out. Knows nothing of tournaments."""

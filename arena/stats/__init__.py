@@ -1,0 +1,1 @@
+"""Standings, ratings and SPRT: pure functions of records."""

@@ -1,0 +1,1 @@
+"""Results on disk: the SQLite store, and records in and out."""

@@ -1,0 +1,51 @@
+"""Opening matches.db, and what SQLite's failures mean to a user."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from arena.errors import ArenaError, InputError
+from arena.store.schema import APPLICATION_ID, FORMAT
+
+DATABASE = "matches.db"
+_DAMAGED = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn SQLite's errors into messages."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in _DAMAGED:
+            raise InputError(f"{path} is damaged or is not a results file ({error})") from error
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            raise ArenaError(
+                f"cannot write {path}: the disk is full or failing ({error}). The matches "
+                "stored so far are safe; free some space and run the same command again"
+            ) from error
+        raise ArenaError(f"cannot use {path}: {error}") from error
+
+
+def connect(path: Path, mode: str) -> sqlite3.Connection:
+    """`mode` is SQLite's: ro, rw or rwc. Transactions are explicit."""
+    uri = f"{path.absolute().as_uri()}?mode={mode}"
+    return sqlite3.connect(uri, uri=True, isolation_level=None, timeout=30)
+
+
+def has_tables(db: sqlite3.Connection, path: Path) -> bool:
+    """False for an empty database. Refuses one that is not arena's, or is newer."""
+    application, version, tables = db.execute(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) "
+        "FROM pragma_application_id, pragma_user_version"
+    ).fetchone()
+    if tables and application != APPLICATION_ID:
+        raise InputError(f"{path} is a database, but not one that arena wrote")
+    if version > FORMAT:
+        raise InputError(
+            f"{path} has format version {version}, and this arena reads up to version {FORMAT}; "
+            "upgrade arena to open it"
+        )
+    return bool(tables)

@@ -1,0 +1,64 @@
+"""A record as rows of the `matches` and `plays` tables, and back."""
+
+import json
+from hashlib import blake2b
+from itertools import zip_longest
+from typing import Any
+
+from arena.games import Color
+from arena.match.record import End, Record
+
+SELECT_RECORDS = """
+SELECT m.id, pair, round, game, size, options, b.name, w.name, winner, "end", opening, play
+FROM matches m JOIN plays USING (id) JOIN boards ON boards.id = board
+JOIN bots b ON b.id = black JOIN bots w ON w.id = white
+"""
+
+
+def margin(score: dict[str, Any]) -> float | None:
+    """Black's score less White's; of lists, at the first place where they differ."""
+    black, white = score["black"], score["white"]
+    if isinstance(black, list) and isinstance(white, list):
+        places = zip_longest(black, white, fillvalue=0)
+        black, white = next(((b, w) for b, w in places if b != w), (0, 0))
+    numbers = isinstance(black, int | float) and isinstance(white, int | float)
+    return float(black - white) if numbers else None
+
+
+def match_row(record: Record, board: int, black: int, white: int) -> tuple[Any, ...]:
+    moves = record.moves
+    digest = int.from_bytes(blake2b(" ".join(moves).encode(), digest_size=7).digest())
+    timing: list[float] = []
+    for side in (0, 1):
+        used = [seconds for seconds in record.seconds[side::2] if seconds is not None]
+        timing += [len(used), sum(used), max(used, default=0)]
+    return (
+        *(record.id, record.pair, record.round, board, black, white),
+        *(record.winner and record.winner.value, record.end.value, record.opening, len(moves)),
+        *(moves[0] if moves else None, moves[1:2] == ("swap",), margin(record.score), digest),
+        *timing,
+    )
+
+
+def play_text(record: Record) -> str:
+    fields = ("seed", "time", "fingerprint", "moves", "seconds", "score", "detail", "output")
+    return json.dumps({name: getattr(record, name) for name in fields}, separators=(",", ":"))
+
+
+def read_record(row: tuple[Any, ...]) -> Record:
+    id_, pair, round_, game, size, options, black, white, winner, end, opening, text = row
+    play = json.loads(text)
+    return Record(
+        id=id_,
+        pair=pair,
+        round=round_,
+        game=game,
+        size=size,
+        options=json.loads(options),
+        black=black,
+        white=white,
+        opening=opening,
+        winner=winner and Color(winner),
+        end=End(end),
+        **play | {"moves": tuple(play["moves"]), "seconds": tuple(play["seconds"])},
+    )

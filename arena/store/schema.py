@@ -1,0 +1,74 @@
+"""The tables of matches.db. A change to them needs a new FORMAT and a migration."""
+
+FORMAT = 1  # PRAGMA user_version
+APPLICATION_ID = 0x4152454E  # "AREN"
+
+SCHEMA = f"""
+BEGIN;
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT};
+
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);  -- values are JSON
+
+CREATE TABLE boards (
+    id INTEGER PRIMARY KEY,
+    label TEXT NOT NULL UNIQUE,
+    game TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    options TEXT NOT NULL
+);
+
+CREATE TABLE bots (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+
+-- The schedule. Pair n is matches 2n - 1, where `first` is Black, and 2n. It is the `nth` pair
+-- of these two bots on this board, from 0.
+CREATE TABLE pairs (
+    id INTEGER PRIMARY KEY,
+    round INTEGER NOT NULL,
+    board INTEGER NOT NULL REFERENCES boards,
+    first INTEGER NOT NULL REFERENCES bots,
+    second INTEGER NOT NULL REFERENCES bots,
+    nth INTEGER NOT NULL
+);
+
+CREATE TABLE byes (
+    round INTEGER PRIMARY KEY,
+    bot INTEGER NOT NULL REFERENCES bots,
+    points REAL NOT NULL
+);
+
+-- What statistics need, kept narrow so that a million rows read quickly.
+CREATE TABLE matches (
+    id INTEGER PRIMARY KEY,
+    pair INTEGER,
+    round INTEGER NOT NULL,
+    board INTEGER NOT NULL REFERENCES boards,
+    black INTEGER NOT NULL REFERENCES bots,
+    white INTEGER NOT NULL REFERENCES bots,
+    winner TEXT,
+    "end" TEXT NOT NULL,
+    opening INTEGER NOT NULL,
+    length INTEGER NOT NULL,
+    first_move TEXT,
+    swapped INTEGER NOT NULL,
+    margin REAL,
+    digest INTEGER NOT NULL,
+    black_moves INTEGER NOT NULL,
+    black_seconds REAL NOT NULL,
+    black_slowest REAL NOT NULL,
+    white_moves INTEGER NOT NULL,
+    white_seconds REAL NOT NULL,
+    white_slowest REAL NOT NULL
+);
+
+-- The rest of each record, as a JSON object.
+CREATE TABLE plays (id INTEGER PRIMARY KEY REFERENCES matches, play TEXT NOT NULL);
+
+-- Each fingerprint under which a bot has played.
+CREATE TABLE fingerprints (
+    bot INTEGER NOT NULL REFERENCES bots,
+    fingerprint TEXT NOT NULL,
+    PRIMARY KEY (bot, fingerprint)
+) WITHOUT ROWID;
+COMMIT;
+"""

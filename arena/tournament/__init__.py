@@ -1,0 +1,1 @@
+"""Tournament files, formats, openings, the run loop, and where matches are played."""

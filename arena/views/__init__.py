@@ -1,0 +1,1 @@
+"""Terminal tables, plots, board pictures and pages."""

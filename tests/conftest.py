@@ -1,0 +1,38 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+ARENA = [sys.executable, "-P", "-m", "arena"]
+
+
+@pytest.fixture
+def arena(tmp_path):
+    """Run the real command in the test's folder, expecting exit `status` and no traceback."""
+
+    def run(*args, status=0, input="", env=None, timeout=240):
+        done = subprocess.run(
+            [*ARENA, *map(str, args)],
+            cwd=tmp_path,
+            input=input,
+            env=os.environ | (env or {}),
+            capture_output=True,
+            text=True,
+            timeout=timeout,
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback (most recent call last)" not in done.stderr
+        return done
+
+    return run
