@@ -1,1 +1,3 @@
 """Standings, ratings and SPRT: pure functions of records."""
+
+METHODS = ("trueskill", "online", "elo")

@@ -1,0 +1,103 @@
+"""One bot against another: the Elo difference, from colour-swapped pairs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import log10, sqrt
+from statistics import NormalDist
+
+import numpy as np
+import pandas as pd
+
+from arena.stats.outcomes import Z95
+from arena.stats.sprt import Sprt
+
+
+@dataclass(frozen=True)
+class Duel:
+    """All from the side of `first`, the bot that was entered first."""
+
+    first: str
+    second: str
+    wins: int
+    draws: int
+    losses: int
+    pairs: tuple[int, ...]  # distinct pairs that scored 0, 0.5, 1, 1.5 and 2; () if none is whole
+    elo: float
+    margin: float  # half the width of the 95% interval of `elo`
+    chance: float  # that `first` is the stronger
+    sprt: Sprt | None
+
+    @property
+    def points(self) -> float:
+        return self.wins + self.draws / 2
+
+    @property
+    def matches(self) -> int:
+        return self.wins + self.draws + self.losses
+
+
+def summarize_duel(matches: pd.DataFrame, sprt: Mapping[str, float] | None) -> Duel:
+    """`matches` are those of exactly two bots, and there is at least one."""
+    first, second = matches["black"].cat.categories
+    as_black = matches["black"] == first
+    won = as_black.where(matches["winner"] == "black", ~as_black) & matches["winner"].notna()
+    halves = 2 * won + matches["winner"].isna()  # the first bot's half points
+    losses, draws, wins = _counts(halves, 3)
+    pairs = _whole_pairs(matches.assign(halves=halves, as_black=as_black))
+    # Results imported without their pairs can only be taken match by match.
+    paired = len(pairs) > 0 and matches["pair"].notna().all()
+    if paired:
+        counts = _counts(pairs.loc[~pairs["repeat"], "halves"], 5)
+    else:
+        counts = _counts(halves[~matches["repeat"]], 3)
+    test = _replayed(Sprt(**sprt), pairs) if sprt else None
+    estimate = elo_difference(counts)
+    return Duel(first, second, wins, draws, losses, counts if paired else (), *estimate, test)
+
+
+def elo_difference(counts: Sequence[int]) -> tuple[float, float, float]:
+    """Elo, its 95% margin, and the chance that it is above 0.
+
+    `counts` are of the trials with each score, in even steps from all lost to all won.
+    """
+    shares, weights = np.linspace(0, 1, len(counts)), np.array(counts, dtype=float)
+    observed = float(np.average(shares, weights=weights))
+    if not (counts[0] and counts[-1]):
+        # The spread of so one-sided a sample is too small, or 0: add half a trial won by each.
+        weights[[0, -1]] += 0.5
+    mean = float(np.average(shares, weights=weights))
+    error = sqrt(np.average((shares - mean) ** 2, weights=weights) / weights.sum())
+    low, high = mean - Z95 * error, mean + Z95 * error
+    if low > 0 and high < 1:
+        margin = (_elo(high) - _elo(low)) / 2
+    else:  # one end is infinite, so go by the slope of the Elo curve
+        margin = Z95 * error * 400 / np.log(10) / (mean * (1 - mean))
+    elo = _elo(observed if 0 < observed < 1 else mean)
+    return elo, float(margin), NormalDist().cdf((mean - 0.5) / error)
+
+
+def _elo(score: float) -> float:
+    return 400 * log10(score / (1 - score))
+
+
+def _counts(values: "pd.Series[int]", kinds: int) -> tuple[int, ...]:
+    return tuple(np.bincount(values.to_numpy(np.int64), minlength=kinds).tolist())
+
+
+def _whole_pairs(matches: pd.DataFrame) -> pd.DataFrame:
+    pairs = matches.groupby(["folder", "pair"], observed=True).agg(
+        halves=("halves", "sum"),
+        matches=("halves", "size"),
+        as_black=("as_black", "sum"),
+        repeat=("repeat", "all"),
+    )
+    return pairs[(pairs["matches"] == 2) & (pairs["as_black"] == 1)].reset_index()
+
+
+def _replayed(test: Sprt, pairs: pd.DataFrame) -> Sprt:
+    """The test as the run saw it: pairs in schedule order, up to the first that is missing."""
+    for expected, (pair, halves) in enumerate(zip(pairs["pair"], pairs["halves"], strict=True), 1):
+        if pair != expected or test.verdict:
+            break
+        test.add(halves / 2)
+    return test

@@ -1,0 +1,58 @@
+"""TrueSkill as the `trueskill` package applies it: one update a match, in schedule order."""
+
+from math import sqrt
+
+import numpy as np
+from trueskill import TrueSkill, calc_draw_margin
+
+from arena.stats.converged import corrections
+from arena.stats.outcomes import Fit, Outcomes
+
+HUGE_UPSET = 25  # standard deviations; the package's V and W fail not far beyond
+
+
+class OnlineRatings:
+    """Call `play` with each stretch of matches in turn."""
+
+    def __init__(self, bots: int, env: TrueSkill) -> None:
+        self._all, self._distinct = _Pass(bots, env), _Pass(bots, env)
+
+    def play(self, outcomes: Outcomes) -> Fit:
+        self._all.play(outcomes)
+        # Repeats move mu and sigma, as in the package, but must not narrow the intervals.
+        self._distinct.play(outcomes[~outcomes.repeat])
+        errors = np.maximum(self._all.variance, self._distinct.variance)
+        return Fit(np.array(self._all.mu), np.sqrt(self._all.variance), np.diag(errors))
+
+
+class _Pass:
+    """The package's `rate_1vs1` without the factor graph that it builds for every match."""
+
+    def __init__(self, bots: int, env: TrueSkill) -> None:
+        self._env = env
+        self._draw_margin = calc_draw_margin(env.draw_probability, 2, env)
+        self.mu: list[float] = [float(env.mu)] * bots
+        self.variance: list[float] = [float(env.sigma) ** 2] * bots
+
+    def play(self, outcomes: Outcomes) -> None:
+        mu, variance = self.mu, self.variance
+        columns = (outcomes.winner.tolist(), outcomes.loser.tolist(), outcomes.drawn.tolist())
+        for winner, loser, drawn in zip(*columns, strict=True):
+            spread = sqrt(2 * self._env.beta**2 + variance[winner] + variance[loser])
+            lead = (mu[winner] - mu[loser]) / spread
+            v, w = self._corrections(lead, self._draw_margin / spread, drawn)
+            for bot, sign in ((winner, 1), (loser, -1)):
+                mu[bot] += sign * v * variance[bot] / spread
+                variance[bot] *= 1 - w * variance[bot] / spread**2
+
+    def _corrections(self, lead: float, margin: float, drawn: bool) -> tuple[float, float]:
+        env = self._env
+        try:
+            if abs(lead) < HUGE_UPSET and drawn:
+                return env.v_draw(lead, margin), env.w_draw(lead, margin)
+            if abs(lead) < HUGE_UPSET:
+                return env.v_win(lead, margin), env.w_win(lead, margin)
+        except FloatingPointError:
+            pass
+        v, w = corrections(np.array([lead]), np.array([margin]), np.array([drawn]))
+        return float(v[0]), float(w[0])

@@ -1,0 +1,85 @@
+"""Rating a frame of matches by one of the methods, at its end or along the way."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from trueskill import TrueSkill
+
+from arena.errors import InputError, did_you_mean
+from arena.stats import METHODS
+from arena.stats.converged import fit_trueskill
+from arena.stats.elo import fit_elo
+from arena.stats.online import OnlineRatings
+from arena.stats.outcomes import Fit, Outcomes
+
+MOST_CHECKPOINTS, FEWEST_CHECKPOINTS = 50, 8
+HISTORY_EFFORT = 10_000_000  # checkpoints times the square of the number of bots
+
+
+@dataclass(frozen=True)
+class Rater:
+    """A method, with the `rating:` settings of a tournament file."""
+
+    method: str
+    parameters: Mapping[str, float]
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            hint = did_you_mean(self.method, METHODS)
+            raise InputError(f"no rating method is called {self.method!r}{hint}")
+
+    def fit(self, outcomes: Outcomes) -> Fit:
+        return next(self._fits(outcomes, [len(outcomes)]))
+
+    def history(self, outcomes: Outcomes, bots: Sequence[str]) -> pd.DataFrame:
+        """The ratings at evenly spaced checkpoints, of the bots that had played by then."""
+        columns = ["matches", "bot", "mu", "low", "high"]
+        checkpoints = _checkpoints(outcomes)
+        frames = []
+        for played, fit in zip(checkpoints, self._fits(outcomes, checkpoints), strict=True):
+            values = (played, bots, fit.mu, fit.mu - fit.margin, fit.mu + fit.margin)
+            begun = np.zeros(len(bots), dtype=bool)
+            begun[outcomes.winner[:played]] = begun[outcomes.loser[:played]] = True
+            frames.append(pd.DataFrame(dict(zip(columns, values, strict=True)))[begun])
+        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=columns)
+
+    def _fits(self, outcomes: Outcomes, checkpoints: Sequence[int]) -> Iterator[Fit]:
+        env = self._environment(outcomes)
+        online = OnlineRatings(outcomes.bots, env)
+        for start, stop in pairwise([0, *checkpoints]):
+            if self.method == "online":
+                yield online.play(outcomes[start:stop])
+            elif self.method == "elo":
+                yield fit_elo(outcomes[:stop].tally())
+            else:
+                yield fit_trueskill(outcomes[:stop].tally(), env)
+
+    def _environment(self, outcomes: Outcomes) -> TrueSkill:
+        drawn = outcomes.drawn[~outcomes.repeat]
+        draw_probability = int(drawn.sum()) / (len(drawn) + 1)
+        given = {name: value for name, value in self.parameters.items() if value is not None}
+        return TrueSkill(**given, tau=0, draw_probability=draw_probability)
+
+
+def outcomes_of(matches: pd.DataFrame) -> Outcomes:
+    """Bots are numbered as in the categories of the columns `black` and `white`."""
+    black, white = (matches[side].cat.codes.to_numpy(np.int64) for side in ("black", "white"))
+    white_won = (matches["winner"] == "white").to_numpy()
+    return Outcomes(
+        bots=len(matches["black"].cat.categories),
+        winner=np.where(white_won, white, black),
+        loser=np.where(white_won, black, white),
+        drawn=matches["winner"].isna().to_numpy(),
+        repeat=matches["repeat"].to_numpy(bool),
+    )
+
+
+def _checkpoints(outcomes: Outcomes) -> list[int]:
+    affordable = max(HISTORY_EFFORT // (outcomes.bots**2 + 1), FEWEST_CHECKPOINTS)
+    # Whole pairs, or a game that favours one colour would draw a saw.
+    pairs = (len(outcomes) + 1) // 2
+    count = min(MOST_CHECKPOINTS, affordable, pairs)
+    return [min(2 * (pairs * step // count), len(outcomes)) for step in range(1, count + 1)]
