@@ -21,7 +21,7 @@ storm cluster browser: $(READY)
 dist-check: $(READY)
 	$(BIN)/pytest -q -m dist
 
-$(READY): pyproject.toml
+$(READY): pyproject.toml CMakeLists.txt $(wildcard arena/games/native/*/*.cpp arena/games/native/*/*.h)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "arena needs Python 3.11 or newer: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev,cluster]'

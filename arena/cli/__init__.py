@@ -65,7 +65,10 @@ def show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
     if wanted and not ctx.resilient_parsing:
         from importlib.metadata import version
 
-        click.echo(f"arena {version('hexarena')}")
+        from arena.games import native
+
+        rules = "native" if native.in_use() else "pure Python"
+        click.echo(f"arena {version('hexarena')} ({rules} rules)")
         ctx.exit()
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
+from arena.games import native
 from arena.games.color import Color
 from arena.games.dice import Dice, hash_words
 from arena.games.game import HexGame
@@ -151,4 +152,7 @@ class Swarm(HexGame):
     default_options: ClassVar[Mapping[str, Any]] = {"pie": False}
 
     def new_state(self, position: str | None = None) -> State:
+        return native.fastest(self._python_state(position), self.size, self.options["pie"])
+
+    def _python_state(self, position: str | None = None) -> State:
         return SwarmState(self, read_position(self, position))

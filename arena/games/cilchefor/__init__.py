@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+from arena.games import native
+from arena.games.cilchefor import flips
 from arena.games.cilchefor.state import CilcheforState, read_position
 from arena.games.game import HexGame
 from arena.games.state import State
@@ -17,4 +19,8 @@ class Cilchefor(HexGame):
     default_options: ClassVar[Mapping[str, Any]] = {"pie": True}
 
     def new_state(self, position: str | None = None) -> State:
+        state = self._python_state(position)
+        return native.fastest(state, self.size, self.options["pie"], flips.MAX_SETS)
+
+    def _python_state(self, position: str | None = None) -> State:
         return CilcheforState(self, read_position(self, position))

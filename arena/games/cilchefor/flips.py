@@ -1,11 +1,21 @@
 """Which enemy stones flip after a placement."""
 
+import warnings
 from collections.abc import Iterator
 
 from arena.games.cilchefor.shapes import has_path, loops
 from arena.games.grid import Grid, members
 
 MAX_SETS = 100_000  # of flipped stones, searched for one cell when moves are listed
+
+
+def warn_of_cap(cell: str, stacklevel: int) -> None:
+    warnings.warn(
+        f"the moves on {cell} are listed only in part: "
+        f"the search stops at {MAX_SETS:,} sets of flips",
+        RuntimeWarning,
+        stacklevel=stacklevel + 1,
+    )
 
 
 class Placement:

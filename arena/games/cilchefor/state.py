@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import warnings
 from functools import reduce
 from operator import or_
 from typing import TYPE_CHECKING, NamedTuple
 
 from arena.errors import InputError, quoted
-from arena.games.cilchefor.flips import MAX_SETS, Placement
+from arena.games.cilchefor.flips import Placement, warn_of_cap
 from arena.games.cilchefor.shapes import allowed_cells, is_one_long_arc, loops
 from arena.games.color import Color
 from arena.games.dice import Dice, hash_words
@@ -63,12 +62,7 @@ class CilcheforState(PositionState[Position]):
         for cell in self._allowed():
             orders, complete = self._placement(cell).outcomes()
             if not complete:
-                warnings.warn(
-                    f"the moves on {self._grid.names[cell]} are listed only in part: "
-                    f"the search stops at {MAX_SETS:,} sets of flips",
-                    RuntimeWarning,
-                    stacklevel=2,
-                )
+                warn_of_cap(self._grid.names[cell], stacklevel=2)
             moves += [self._spell(cell, *order) for order in orders]
         if self._can_swap():
             moves.append(SWAP)
