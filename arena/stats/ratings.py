@@ -15,6 +15,7 @@ from arena.stats.elo import fit_elo
 from arena.stats.online import OnlineRatings
 from arena.stats.outcomes import Fit, Outcomes
 
+MAX_BOTS = 4000  # a fit holds a few matrices with a row and a column for each
 MOST_CHECKPOINTS, FEWEST_CHECKPOINTS = 50, 8
 HISTORY_EFFORT = 10_000_000  # checkpoints times the square of the number of bots
 
@@ -47,6 +48,10 @@ class Rater:
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=columns)
 
     def _fits(self, outcomes: Outcomes, checkpoints: Sequence[int]) -> Iterator[Fit]:
+        if outcomes.bots > MAX_BOTS:
+            raise InputError(
+                f"{outcomes.bots:,} bots are too many to rate; {MAX_BOTS:,} is the most"
+            )
         env = self._environment(outcomes)
         online = OnlineRatings(outcomes.bots, env)
         for start, stop in pairwise([0, *checkpoints]):

@@ -1,5 +1,7 @@
 """Plain counts of a frame of matches. `Section` in report.py documents the columns."""
 
+from typing import Any
+
 import pandas as pd
 
 from arena.match.record import End
@@ -44,7 +46,7 @@ def cross_table(sides: pd.DataFrame) -> pd.DataFrame:
 
 
 def color_scores(sides: pd.DataFrame) -> pd.DataFrame:
-    columns = {}
+    columns: dict[str, Any] = {}
     for color, rows in (("black", sides["as_black"]), ("white", ~sides["as_black"])):
         points = sides.loc[rows, ["bot", "points"]].groupby("bot", observed=False)["points"]
         columns |= {

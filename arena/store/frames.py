@@ -1,5 +1,7 @@
 """The `matches` table as a pandas DataFrame."""
 
+import json
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -35,3 +37,13 @@ def read_matches(store: Store, boards: Iterable[int]) -> pd.DataFrame:
     while (rows := cursor.fetchmany(_CHUNK)) or not chunks:
         chunks.append(pd.DataFrame(rows, columns=columns, dtype=object).astype(types))
     return pd.concat(chunks, ignore_index=True)
+
+
+def with_plays(store: Store, matches: pd.DataFrame) -> pd.DataFrame:
+    """`matches` with the columns seed, moves and detail."""
+    query = "SELECT id, play FROM plays"
+    plays = ((id_, json.loads(text)) for id_, text in store.db.execute(query))
+    # Interned, a million matches share a few hundred strings.
+    rows = [(id_, p["seed"], tuple(map(sys.intern, p["moves"])), p["detail"]) for id_, p in plays]
+    extra = pd.DataFrame(rows, columns=["id", "seed", "moves", "detail"]).astype({"id": "int64"})
+    return matches.merge(extra, on="id")

@@ -71,7 +71,8 @@ def record_from_json(value: Any) -> Record:
         more = f"; and {len(problems) - 3} more" if len(problems) > 3 else ""
         raise InputError("; ".join(problems[:3]) + more) from None
     del fields["format"]
-    return Record(**fields | {name: tuple(fields[name]) for name in ("moves", "seconds")})
+    fields.update(moves=tuple(fields["moves"]), seconds=tuple(fields["seconds"]))
+    return Record(**fields)
 
 
 def _explain(problem: ErrorDetails) -> str:

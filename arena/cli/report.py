@@ -1,0 +1,118 @@
+"""`arena report`, and the shorter report that ends a run."""
+
+import errno
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from arena.cli.output import note, warn
+from arena.stats import METHODS
+
+if TYPE_CHECKING:
+    from arena.stats.report import Report
+
+
+@click.command("report")
+@click.argument("results", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "json", "csv", "markdown"], case_sensitive=False),
+    default="table",
+    show_default=True,
+    help="What to print.",
+)
+@click.option(
+    "--method",
+    type=click.Choice(METHODS, case_sensitive=False),
+    default=METHODS[0],
+    show_default=True,
+    help="TrueSkill run to convergence, one pass of it, or Elo.",
+)
+@click.option("--game", metavar="G", help="Only the matches of this game.")
+@click.option("--size", type=int, metavar="N", help="Only the matches at this board size.")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write the report's files here, not in RESULTS.",
+)
+def command(
+    results: tuple[Path, ...],
+    form: str,
+    method: str,
+    game: str | None,
+    size: int | None,
+    out: Path | None,
+) -> None:
+    """Print standings and ratings, and rewrite the report's files.
+
+    Several RESULTS folders are rated together. A merged or filtered report writes files only
+    if --out is given.
+
+    \b
+    Example:
+      arena report results/demo
+      arena report results/spring results/autumn --method elo --out both
+    """
+    from arena.stats.report import build_report
+
+    report = build_report(results, method, game, size)
+    with suppress(BrokenPipeError):  # `| head` must not keep the files from being written
+        _print(report, form)
+    _warn(report)
+    if out:
+        _write(report, out)
+    elif len(report.folders) == 1 and game is None and size is None:
+        try:
+            _write(report, report.folders[0])
+        except OSError as error:  # results may well be someone else's, and read-only
+            if error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+                raise
+            warn(f"the report's files were not rewritten ({error}); --out puts them elsewhere")
+
+
+def publish(folder: Path) -> None:
+    """Print the standings of a results folder, and write its report's files."""
+    from arena.stats.report import build_report
+    from arena.views.tables.layout import as_text
+    from arena.views.tables.report import summary
+
+    report = build_report([folder])
+    with suppress(BrokenPipeError):
+        click.echo(as_text(summary(report)))
+    _warn(report)
+    _write(report, folder)
+
+
+def _print(report: "Report", form: str) -> None:
+    from arena.views.formats import write_json, write_ratings_csv
+    from arena.views.tables.layout import as_markdown, as_text
+    from arena.views.tables.report import in_full
+
+    if form == "json":
+        write_json(report, sys.stdout)
+    elif form == "csv":
+        write_ratings_csv(report, sys.stdout)
+    else:
+        click.echo((as_text if form == "table" else as_markdown)(in_full(report)))
+    sys.stdout.flush()
+
+
+def _warn(report: "Report") -> None:
+    for warning in report.warnings:
+        warn(warning)
+
+
+def _write(report: "Report", folder: Path) -> None:
+    import logging
+
+    # Its notes on font and cache folders are nothing that a user of arena need act on.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    from arena.views.folder import write_report
+
+    write_report(report, folder)
+    note(f"\nWrote report.html, ratings.csv and plots/ in {folder}")

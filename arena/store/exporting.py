@@ -1,0 +1,83 @@
+"""Records as JSON Lines, CSV and PGN, written one at a time."""
+
+import csv
+import json
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any, TextIO
+
+from arena.games import Color
+from arena.match.record import End, Record
+from arena.specs import join_spec
+from arena.store.reader import Store
+
+_CSV_COLUMNS = [
+    *("id", "pair", "round", "game", "size", "options", "black", "white", "seed", "opening"),
+    *("black_time", "white_time", "black_fingerprint", "white_fingerprint", "moves", "seconds"),
+    *("winner", "end", "black_score", "white_score", "detail"),
+]
+# In PGN, White is whoever moves first, which here is Black.
+_PGN_RESULTS = {Color.BLACK: "1-0", Color.WHITE: "0-1", None: "1/2-1/2"}
+_PGN_ENDS = {End.RULES: "normal", End.TIMEOUT: "time forfeit", End.ILLEGAL: "rules infraction"}
+_FORMULA = re.compile(r"\s*[-=+@]|[\t\r]")
+
+
+def export(store: Store, form: str, out: TextIO) -> None:
+    """`form` is jsonl, csv or pgn."""
+    records = store.records()
+    if form == "csv":
+        write_csv(_CSV_COLUMNS, map(_csv_row, records), out)
+    elif form == "pgn":
+        event = (store.meta("settings") or {}).get("name", "?")
+        out.writelines(_pgn_game(record, event) for record in records)
+    else:
+        out.writelines(json.dumps(record.as_json()) + "\n" for record in records)
+
+
+def write_csv(columns: Sequence[str], rows: Iterable[Iterable[Any]], out: TextIO) -> None:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    writer = csv.writer(out, lineterminator="\n")
+    for row in chain([columns], rows):
+        writer.writerow(
+            [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
+        )
+
+
+def _csv_row(record: Record) -> list[Any]:
+    cells: dict[str, Any] = record.as_json() | {
+        "options": json.dumps(record.options),
+        "moves": " ".join(record.moves),
+        "seconds": json.dumps(record.seconds),
+        "detail": " ".join(record.detail.splitlines()),
+    }
+    for field in ("time", "fingerprint", "score"):
+        cells |= {f"{color}_{field}": value for color, value in cells.get(field, {}).items()}
+    return [cells.get(column) for column in _CSV_COLUMNS]
+
+
+def _pgn_game(record: Record, event: str) -> str:
+    result = _PGN_RESULTS[record.winner]
+    tags = {
+        "Event": event,
+        "Site": "?",
+        "Date": "????.??.??",
+        "Round": record.round,
+        "White": record.black,
+        "Black": record.white,
+        "Result": result,
+        "Game": join_spec(f"{record.game}-{record.size}", record.options),
+        "MatchId": record.id,
+        "PlyCount": len(record.moves),
+        "Termination": _PGN_ENDS.get(record.end, "abandoned"),
+    }
+    header = "".join(f'[{name} "{_pgn_text(value)}"]\n' for name, value in tags.items())
+    # As a comment, or a reader would take the moves for bad chess.
+    comment = "{" + " ".join(record.moves).replace("}", ")") + "}"
+    lines = textwrap.wrap(f"{comment} {result}", 79, break_long_words=False, break_on_hyphens=False)
+    return header + "\n" + "\n".join(lines) + "\n\n"
+
+
+def _pgn_text(value: object) -> str:
+    return " ".join(str(value).splitlines()).replace("\\", "\\\\").replace('"', '\\"')

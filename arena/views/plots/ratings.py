@@ -1,0 +1,170 @@
+"""Ratings with their intervals: overall, by board, and over the run."""
+
+from math import ceil
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from rich.cells import cell_len
+
+from arena.stats.report import Report, Section
+from arena.views.plots.style import COLORS, GREY, MARKERS, Label
+
+MOST_ROWS = 60
+PANELS_ACROSS = 4
+ROW_HEIGHT, CHARACTER_WIDTH = 0.24, 0.085  # inches
+
+
+def plot_ratings(report: Report, label: Label) -> Figure:
+    rows, names = _leaders(report, label, MOST_ROWS)
+    figure = _figure(report, label, "ratings", 6, 1.5 + ROW_HEIGHT * len(rows), names, MOST_ROWS)
+    axes = figure.subplots()
+    _draw_rows(axes, rows, names)
+    axes.set_xlabel(_axis_title(report))
+    return figure
+
+
+def plot_boards(report: Report, label: Label) -> Figure:
+    """A few bots as lines across the sizes of each game; many as a panel for each board."""
+    few = len(report.overall.standings) <= len(COLORS)
+    return (_plot_sizes if few and len(report.boards) > 1 else _plot_panels)(report, label)
+
+
+def plot_history(report: Report, label: Label) -> Figure:
+    leaders, names = _leaders(report, label, len(COLORS))
+    figure = _figure(report, label, "ratings over the run", 7.5, 4.5, names)
+    axes = figure.subplots()
+    mu, low, high = (
+        report.history.pivot(index="matches", columns="bot", values=column)
+        for column in ("mu", "low", "high")
+    )
+    others = mu.drop(columns=list(leaders["bot"]))
+    if len(others.columns):
+        axes.plot(others.index, others.to_numpy(), color=GREY, linewidth=0.6)
+    for index, bot in enumerate(leaders["bot"]):
+        marked = list(range(len(mu) - 1, -1, -ceil(len(mu) / 8)))
+        axes.plot(mu.index, mu[bot], markevery=marked, **_look(index))
+        if len(mu) == 1:
+            axes.vlines(mu.index, low[bot], high[bot], color=COLORS[index], alpha=0.5)
+        elif others.columns.empty:  # in a crowd the bands would hide the lines
+            axes.fill_between(mu.index, low[bot], high[bot], color=COLORS[index], alpha=0.13, lw=0)
+    axes.set_xlabel("Matches played, in schedule order")
+    axes.set_ylabel(_axis_title(report) if others.columns.empty else report.unit)
+    axes.set_xlim(left=0)
+    axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    _legend(figure, names, len(others.columns))
+    return figure
+
+
+def _plot_sizes(report: Report, label: Label) -> Figure:
+    leaders, names = _leaders(report, label, len(COLORS))
+    games = _by_game(report)
+    width = max(5.5, 1 + 0.6 * len(games) + 1.1 * len(report.boards))
+    figure = _figure(report, label, "ratings by board size", width, 4.5, names)
+    ratios = [len(sizes) + 0.5 for sizes in games.values()]
+    panels = figure.subplots(1, len(games), sharey=True, squeeze=False, width_ratios=ratios)[0]
+    nudges = (np.arange(len(leaders)) - (len(leaders) - 1) / 2) * 0.06
+    for axes, (game, sizes) in zip(panels, games.items(), strict=True):
+        ratings = pd.concat(
+            [section.standings.assign(size=size) for size, section in sizes.items()]
+        )
+        for index, bot in enumerate(leaders["bot"]):
+            rows = ratings[ratings["bot"] == bot].set_index("size").reindex(list(sizes))
+            places = np.arange(len(sizes)) + nudges[index]
+            axes.errorbar(
+                places, rows["mu"], rows["high"] - rows["mu"], elinewidth=1, **_look(index)
+            )
+        axes.set_xticks(range(len(sizes)), map(str, sizes))
+        axes.set(xlim=(-0.5, len(sizes) - 0.5), xlabel="Board size", title=label(game))
+        axes.grid(axis="x", visible=False)
+    panels[0].set_ylabel(_axis_title(report))
+    _legend(figure, names)
+    return figure
+
+
+def _plot_panels(report: Report, label: Label) -> Figure:
+    leaders, names = _leaders(report, label, MOST_ROWS)
+    sections = [section for sizes in _by_game(report).values() for section in sizes.values()]
+    down = ceil(len(sections) / PANELS_ACROSS)
+    across = ceil(len(sections) / down)
+    size = (max(6, 2.6 * across), 0.8 + down * (0.9 + ROW_HEIGHT * len(leaders)))
+    figure = _figure(report, label, "ratings by board", *size, names, MOST_ROWS)
+    panels = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
+    for axes, section in zip(panels, sections, strict=False):
+        _draw_rows(axes, section.standings.set_index("bot").reindex(leaders["bot"]), names)
+        axes.set_title(label(section.label))
+        axes.tick_params(labelbottom=True)
+    for axes in panels[len(sections) :]:
+        axes.remove()
+    figure.supxlabel(_axis_title(report), fontsize="medium")
+    return figure
+
+
+def _by_game(report: Report) -> dict[str, dict[int, Section]]:
+    """The boards of each game by size. A game with other options counts as another game."""
+    games: dict[str, dict[int, Section]] = {}
+    for section in report.boards:
+        if board := section.board:
+            name = board.label.replace(f"{board.game}-{board.size}", board.game, 1)
+            games.setdefault(name, {})[board.size] = section
+    return {name: dict(sorted(sizes.items())) for name, sizes in games.items()}
+
+
+def _leaders(report: Report, label: Label, most: int) -> tuple[pd.DataFrame, list[str]]:
+    """The first rows of the standings that have a rating to show, and what to call them."""
+    rows = report.overall.standings.query("matches > 0").head(most)
+    suffixes = [f" (group {group})" * (report.overall.groups > 1) for group in rows["group"]]
+    return rows, [label(bot) + end for bot, end in zip(rows["bot"], suffixes, strict=True)]
+
+
+def _figure(
+    report: Report,
+    label: Label,
+    subject: str,
+    width: float,
+    height: float,
+    names: list[str],
+    most: int | None = None,
+) -> Figure:
+    """`width` leaves out the room for the names. The title says so if `most` cuts the field."""
+    bots = len(report.overall.standings)
+    title = f"{label(report.title)}: {subject}"
+    if most and bots > most:
+        title += f", first {most} of {bots:,}"
+    width = max(width + CHARACTER_WIDTH * max(map(cell_len, names)), 0.125 * cell_len(title))
+    figure = Figure(figsize=(width, height))
+    figure.suptitle(title)
+    return figure
+
+
+def _draw_rows(axes: Axes, rows: pd.DataFrame, names: list[str]) -> None:
+    places = range(len(rows))
+    axes.hlines(places, rows["low"], rows["high"], color=COLORS[0], linewidth=2, alpha=0.55)
+    axes.plot(rows["mu"], places, "o", color=COLORS[0], markersize=5.5)
+    axes.set_yticks(places, names)
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+
+
+def _legend(figure: Figure, names: list[str], others: int = 0) -> None:
+    # Given outright, since matplotlib would drop a label that starts with an underscore.
+    handles = [Line2D([], [], **_look(index)) for index in range(len(names))]
+    if others:
+        handles.append(Line2D([], [], color=GREY, linewidth=0.8))
+        names = [*names, f"{others:,} more"]
+    legend = figure.legend(handles, ["bot"] * len(handles), loc="outside right center")
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set_text(name)
+
+
+def _look(index: int) -> dict[str, Any]:
+    return {"color": COLORS[index], "marker": MARKERS[index], "markersize": 5.5, "linewidth": 1.5}
+
+
+def _axis_title(report: Report) -> str:
+    return f"{report.unit}, with 95% interval"

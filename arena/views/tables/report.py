@@ -1,0 +1,142 @@
+"""What the text and Markdown reports say, short and in full."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from arena.stats.report import Report, Section
+from arena.stats.summaries import CAUSES
+from arena.views.tables import wording
+from arena.views.tables.layout import Block, Column, Heading, Table
+
+WIDEST_CROSS_TABLE = 16  # bots
+_TIE_BREAKS = {"buchholz": "Buch.", "sonneborn_berger": "S-B"}
+
+
+def summary(report: Report) -> Iterator[Block]:
+    """The standings, and for two bots which is the stronger."""
+    yield Heading(report.title, level=1)
+    yield f"{_extent(report)}\n{wording.rank_rule(report)}"
+    if len(report.overall.standings):
+        yield _standings(report, report.overall)
+    if notes := list(_notes(report)):
+        yield "\n".join(notes)
+    if report.duel:
+        yield "\n".join(wording.duel_lines(report.duel))
+
+
+def in_full(report: Report) -> Iterator[Block]:
+    yield from summary(report)
+    if report.overall.played:
+        yield from _details(report.overall)
+    for section in report.boards if len(report.boards) > 1 else ():
+        yield Heading(f"{section.label}: {_match_count(section)}")
+        yield _standings(report, section)
+        yield from _details(section)
+
+
+def _extent(report: Report) -> str:
+    bots, boards = len(report.overall.standings), [section.label for section in report.boards]
+    where = ", ".join(boards) if len(boards) <= 2 else f"{len(boards)} boards"
+    played = f"{_match_count(report.overall)} on {where}" if boards else "no matches yet"
+    text = f"{report.format.capitalize()}, {wording.counted(bots, 'bot')}, {played}."
+    if report.played < report.scheduled and not _decided(report):
+        text += f" Unfinished: {report.played:,} of {report.scheduled:,} scheduled are played."
+    return text
+
+
+def _decided(report: Report) -> bool:
+    return bool(report.duel and report.duel.sprt and report.duel.sprt.verdict)
+
+
+def _match_count(section: Section) -> str:
+    distinct = "all" if section.distinct == section.played else f"{section.distinct:,}"
+    return wording.counted(section.played, "match") + f" ({distinct} distinct)" * (
+        section.played > 1
+    )
+
+
+def _notes(report: Report) -> Iterator[str]:
+    if report.overall.standings["chance_over_next"].notna().any():
+        yield "Over next: chance of being stronger than the bot below (~ is too close to call)."
+    if report.overall.groups > 1:
+        yield "Bots of different groups never met: their ratings cannot be compared."
+    if report.byes:
+        yield f"Byes: {', '.join(f'{bye.bot} (round {bye.round})' for bye in report.byes)}."
+    if report.skipped:
+        yield f"Skipped, as they could not start: {', '.join(report.skipped)}."
+
+
+def _standings(report: Report, section: Section) -> Table:
+    rows = section.standings
+    digits = 0 if report.method == "elo" else 1
+    results = ["wins", "draws", "losses"] if rows["draws"].any() else ["wins", "losses"]
+    table = [
+        _column("Rank", rows["rank"]),
+        _names(rows),
+        _column("Points", rows["points"], wording.points),
+    ]
+    if section.groups > 1:
+        table.insert(0, _column("Group", rows["group"], lambda group: str(group or "-")))
+    if report.format == "swiss" or rows["points"][rows["matches"] > 0].duplicated().any():
+        breaks = [key for key in report.ranked_by if key in _TIE_BREAKS]
+        table += [_column(_TIE_BREAKS[key], rows[key], wording.points) for key in breaks]
+    scores = ["-".join(map(str, row)) for row in rows[results].to_numpy()]
+    table.append(Column("-".join(name[0].upper() for name in results), scores))
+    if rows["forfeits"].any():
+        table.append(_column("Forfeits", rows["forfeits"]))
+    mu, low, high = ([f"{v:z.{digits}f}" for v in rows[name]] for name in ("mu", "low", "high"))
+    width = max(map(len, high))
+    chances = zip(rows["chance_over_next"], rows["close_to_next"], strict=True)
+    return [
+        *table,
+        Column(report.unit, mu),
+        Column("95% interval", [f"{a} to {b:>{width}}" for a, b in zip(low, high, strict=True)]),
+        Column("Over next", ["~ " * close + f"{wording.chance(p):>3}" for p, close in chances]),
+    ]
+
+
+def _details(section: Section) -> Iterator[Block]:
+    bots = len(section.standings)
+    if bots > WIDEST_CROSS_TABLE:
+        yield f"The cross-table of {bots:,} bots is too wide to print; --format json has it."
+    elif bots > 2:
+        yield "Points of each row against each column:"
+        yield _cross_table(section)
+    yield _conduct(section)
+
+
+def _cross_table(section: Section) -> Table:
+    bots = list(section.standings["bot"])
+    rows = section.cross[["bot", "opponent", "points", "matches"]].itertuples(index=False)
+    cells = {(bot, other): f"{wording.points(won)}/{of}" for bot, other, won, of in rows}
+    numbers = [str(number) for number in range(1, len(bots) + 1)]
+    against = [
+        Column(number, [cells.get((bot, other), "-") for bot in bots])
+        for number, other in zip(numbers, bots, strict=True)
+    ]
+    return [Column("", numbers), _names(section.standings), *against]
+
+
+def _conduct(section: Section) -> Table:
+    forfeits = [
+        ", ".join(f"{n} {cause}" for cause, n in zip(CAUSES, row, strict=True) if n) or "0"
+        for row in section.forfeits[CAUSES].to_numpy()
+    ]
+    return [
+        _names(section.standings),
+        _column("As Black", section.colors["black_score"], wording.percent),
+        _column("As White", section.colors["white_score"], wording.percent),
+        _column("Time a move", section.time["mean"], wording.duration),
+        _column("Slowest", section.time["slowest"], wording.duration),
+        Column("Forfeits", forfeits, left=True),
+    ]
+
+
+def _names(rows: pd.DataFrame) -> Column:
+    return Column("Bot", list(rows["bot"]), left=True)
+
+
+def _column(title: str, values: "pd.Series[Any]", show: Callable[[Any], str] = str) -> Column:
+    return Column(title, [show(value) for value in values])
