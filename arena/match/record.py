@@ -1,22 +1,12 @@
 """All that is kept of a match."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import Any
 
 from arena.games import Color, Game, load_game
+from arena.players.failure import End as End
 
 RECORD_FORMAT = 1
-
-
-class End(StrEnum):
-    """How a match ended. All but `RULES` are forfeits."""
-
-    RULES = "rules"
-    TIMEOUT = "timeout"
-    ILLEGAL = "illegal"
-    CRASH = "crash"
-    MEMORY = "memory"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

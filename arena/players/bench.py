@@ -1,0 +1,40 @@
+"""Bot processes that wait between matches, so that a bot is imported once and not each time."""
+
+from typing import Self
+
+from arena.players.entrant import Entrant, Limits
+from arena.players.process import BotProcess
+
+MAX_WARM = 12
+MAX_WARM_BYTES = 2 << 30
+
+
+class Bench:
+    """The waiting processes are stopped, and those that have waited longest make room."""
+
+    def __init__(self) -> None:
+        self._waiting: list[BotProcess] = []
+
+    def take(self, entrant: Entrant, limits: Limits) -> BotProcess:
+        for process in self._waiting:
+            if process.entrant == entrant and process.limits == limits:
+                self._waiting.remove(process)
+                process.thaw()
+                return process
+        return BotProcess(entrant, limits)
+
+    def put(self, process: BotProcess) -> None:
+        process.freeze()
+        self._waiting.append(process)
+        # The last two stay whatever their size: they usually play the next match too.
+        while len(self._waiting) > MAX_WARM or (
+            len(self._waiting) > 2 and sum(p.memory for p in self._waiting) > MAX_WARM_BYTES
+        ):
+            self._waiting.pop(0).close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        while self._waiting:
+            self._waiting.pop().close()

@@ -1,0 +1,71 @@
+"""What a Python bot did wrong, in words that its author can act on."""
+
+from pathlib import Path
+
+from arena.errors import quoted
+from arena.players.failure import BotFailure, End
+
+MAX_MOVE = 4096  # characters
+_ARENA = str(Path(__file__).parents[1]) + "/"
+
+
+def check_reply(move: object) -> None:
+    """Refuse what cannot be sent as one word. Whether it is legal is for the referee to say."""
+    if isinstance(move, str):
+        if 0 < len(move) <= MAX_MOVE and move.isprintable() and " " not in move:
+            return
+        advice = "which is not a move"
+    elif move is None:
+        advice = "so a path through choose_move lacks a return"
+    elif hasattr(move, "__index__"):
+        advice = "a number; return the move itself, as in state.legal_moves()[index]"
+    else:
+        advice = "but a move is one string from state.legal_moves()"
+    raise BotFailure(End.ILLEGAL, f"returned {quoted(move)}, {advice}")
+
+
+def explain(error: BaseException) -> BotFailure:
+    if isinstance(error, BotFailure):
+        return error
+    if isinstance(error, MemoryError):
+        return BotFailure(End.MEMORY, "ran out of memory (MemoryError)")
+    if isinstance(error, SyntaxError) and error.filename:
+        place = f"{Path(error.filename).name}, line {error.lineno}"
+        return BotFailure(End.CRASH, f"has a syntax error in {place}: {error.msg}")
+    return BotFailure(End.CRASH, _cause(error) + _place(error))
+
+
+def own_traceback(error: BaseException) -> str:
+    """The traceback from where the bot's code begins."""
+    import traceback
+
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename.startswith((_ARENA, "<frozen")):
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames))
+
+
+def _cause(error: BaseException) -> str:
+    text = " ".join(str(error)[:500].split())
+    if isinstance(error, SystemExit):
+        return f"called sys.exit({text})"
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        return (
+            f"imports {error.name}, which is missing: install it, or keep it beside a bot.py "
+            "in a folder of the bot's own"
+        )
+    if isinstance(error, ImportError) and "relative import" in text:
+        return "uses a relative import; for a helper beside it, write just: import helper"
+    if isinstance(error, NameError) and error.name in ("Bot", "Clock", "Color", "State"):
+        return f"uses {error.name} without importing it; write: from arena import {error.name}"
+    return f"raised {type(error).__name__}" + (f": {text}" if text else "")
+
+
+def _place(error: BaseException) -> str:
+    import sysconfig
+    import traceback
+
+    libraries = (_ARENA, sysconfig.get_path("stdlib"), "<")
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if not frame.filename.startswith(libraries)]
+    return f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
