@@ -1,0 +1,110 @@
+"""Negamax with alpha-beta pruning, iterative deepening and a transposition table."""
+
+from collections import defaultdict
+from contextlib import suppress
+from math import inf
+from typing import NamedTuple
+
+from arena import Bot, Clock, State
+from arena_bots.evaluation import EVALUATIONS, by_score
+
+WIN = 1e6
+MAX_DEPTH = 64
+MAX_ENTRIES = 500_000  # about 150 MB
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class Entry(NamedTuple):
+    depth: int
+    low: float  # the position's value lies between these two
+    high: float
+    move: str
+
+
+class AlphaBeta(Bot):
+    """Alpha-beta search with an evaluation for each game.
+
+    It searches `depth` moves ahead if that is given, and otherwise until the time is up.
+    """
+
+    def __init__(self, depth: int | None = None) -> None:
+        if depth is not None and not 1 <= depth <= MAX_DEPTH:
+            raise ValueError(f"depth must be from 1 to {MAX_DEPTH}")
+        self.depth = depth
+
+    def choose_move(self, state: State, clock: Clock) -> str:
+        moves = state.legal_moves()
+        self.rng.shuffle(moves)  # to break ties
+        search = Search(state.copy(), None if self.depth else clock)
+        with suppress(OutOfTime):
+            for depth in range(1, (self.depth or MAX_DEPTH) + 1):
+                if len(moves) == 1 or abs(search.reorder(moves, depth)) >= WIN:
+                    break
+        return moves[0]
+
+
+class Search:
+    def __init__(self, state: State, clock: Clock | None) -> None:
+        self.state = state
+        self.clock = clock
+        self.evaluate = EVALUATIONS.get(state.game.name, by_score)
+        self.table: dict[int, Entry] = {}
+        self.merit: defaultdict[str, int] = defaultdict(int)  # of moves that were best elsewhere
+
+    def reorder(self, moves: list[str], depth: int) -> float:
+        """Bring the best move to the front, at once, so that an unfinished depth still counts."""
+        best = -inf
+        for move in list(moves):
+            value = self.value_of(move, depth, best, inf)
+            if value > best:
+                best = value
+                if value > -WIN:  # when all is lost, keep the move that held out longest
+                    moves.remove(move)
+                    moves.insert(0, move)
+        return best
+
+    def value_of(self, move: str, depth: int, alpha: float, beta: float) -> float:
+        if self.clock and self.clock.elapsed() >= self.clock.budget:
+            raise OutOfTime
+        mover = self.state.turn
+        self.state.push(move)
+        if self.state.turn is mover:  # another game may give two moves in a row
+            value = self.negamax(depth - 1, alpha, beta)
+        else:
+            value = -self.negamax(depth - 1, -beta, -alpha)
+        self.state.pop()
+        return value
+
+    def negamax(self, depth: int, alpha: float, beta: float) -> float:
+        state = self.state
+        if state.is_over():
+            winner = state.winner()
+            return 0 if winner is None else WIN if winner is state.turn else -WIN
+        key = state.key()
+        known = self.table.get(key)
+        if known and known.depth >= depth:
+            if known.low >= beta or known.low == known.high:
+                return known.low
+            if known.high <= alpha:
+                return known.high
+        if depth == 0:
+            return self.evaluate(state)
+        moves = sorted(state.legal_moves(), key=self.merit.__getitem__, reverse=True)
+        if known and known.move in moves:
+            moves.insert(0, moves.pop(moves.index(known.move)))
+        best, best_move = -inf, moves[0]
+        for move in moves:
+            # A forced move costs no depth, so an exchange is followed to its end.
+            value = self.value_of(move, depth + (len(moves) == 1), max(alpha, best), beta)
+            if value > best:
+                best, best_move = value, move
+                if best >= beta:
+                    break
+        self.merit[best_move] += depth * depth
+        if len(self.table) < MAX_ENTRIES:
+            low, high = best if best > alpha else -inf, best if best < beta else inf
+            self.table[key] = Entry(depth, low, high, best_move)
+        return best
