@@ -20,6 +20,7 @@ COMMANDS = [
     "report",
     "matches",
     "replay",
+    "debug",
     "export",
     "import",
     "bots",

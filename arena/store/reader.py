@@ -13,6 +13,10 @@ from arena.store.database import DATABASE, connect, explained, has_tables
 from arena.store.rows import SELECT_RECORDS, read_record
 
 
+class EmptyStore(InputError):
+    """A run was stopped before it stored anything."""
+
+
 class Board(NamedTuple):
     label: str
     game: str
@@ -89,10 +93,12 @@ def open_store(folder: Path) -> Iterator[Store]:
     path = folder / DATABASE
     if not path.is_file():
         raise InputError(_not_results(folder))
-    with explained(path), closing(connect(path, "ro")) as db:
+    # Only a writer can roll back the journal of a run that was killed while opening the store.
+    mode = "rw" if path.with_name(f"{DATABASE}-journal").exists() else "ro"
+    with explained(path), closing(connect(path, mode)) as db:
         db.execute("BEGIN")
-        if not has_tables(db, path):
-            raise InputError(f"{path} is empty: no run has stored anything in it")
+        if not has_tables(db, path) or not db.execute("SELECT 1 FROM meta").fetchone():
+            raise EmptyStore(f"{path} is empty: no run has stored anything in it")
         yield Store(folder, db)
 
 

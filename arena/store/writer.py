@@ -23,7 +23,7 @@ class WritableStore(Store):
 
     def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
         super().__init__(folder, db)
-        self._read_ids()
+        self.read_ids()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -35,7 +35,7 @@ class WritableStore(Store):
         except BaseException:
             with suppress(sqlite3.Error):
                 self.db.rollback()
-                self._read_ids()
+                self.read_ids()
             raise
 
     def set_meta(self, key: str, value: Any) -> None:
@@ -69,7 +69,7 @@ class WritableStore(Store):
                 versions |= {(black, prints["black"]), (white, prints["white"])}
         self.db.executemany("INSERT OR IGNORE INTO fingerprints VALUES (?, ?)", versions)
 
-    def _read_ids(self) -> None:
+    def read_ids(self) -> None:
         self._bot_ids = {name: key for key, name in self.bots().items()}
         rows = self.db.execute("SELECT game, size, options, id FROM boards")
         self._board_ids: dict[tuple[str, int, str], int] = {row[:3]: row[3] for row in rows}
@@ -78,6 +78,7 @@ class WritableStore(Store):
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Make the folder and claim it. The system drops the claim however this process ends."""
+    is_new = not folder.exists()
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError):
@@ -88,7 +89,12 @@ def locked(folder: Path) -> Iterator[None]:
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise ArenaError(f"another arena is already writing to {folder}") from None
-        yield
+        try:
+            yield
+        finally:
+            if is_new:
+                with suppress(OSError):
+                    folder.rmdir()  # works only if nothing was stored
     finally:
         os.close(handle)
 
@@ -96,8 +102,14 @@ def locked(folder: Path) -> Iterator[None]:
 @contextmanager
 def write_store(folder: Path) -> Iterator[WritableStore]:
     """Lock the folder and open its store, making both if need be."""
+    with locked(folder), write_locked_store(folder) as store:
+        yield store
+
+
+@contextmanager
+def write_locked_store(folder: Path) -> Iterator[WritableStore]:
     path = folder / DATABASE
-    with locked(folder), explained(path), closing(connect(path, "rwc")) as db:
+    with explained(path), closing(connect(path, "rwc")) as db:
         exists = has_tables(db, path)
         # Readers go on during a run, and a kill or power cut can lose only the last commits.
         db.execute("PRAGMA journal_mode = WAL")

@@ -1,0 +1,21 @@
+import click
+
+
+@click.command("engine")
+@click.argument("bot")
+def command(bot: str) -> None:
+    """Serve a Python bot as a UGI engine on standard input and output.
+
+    \b
+    Example:
+      arena engine 'mcts(iterations=500)'
+    """
+    import os
+
+    from arena.players.entrant import bot_environment
+    from arena.players.finding import find_bot
+
+    entrant = find_bot(bot)
+    argv, environment = entrant.argv(), bot_environment()
+    os.chdir(entrant.folder)
+    os.execve(argv[0], argv, environment)
