@@ -153,6 +153,12 @@ class State(ABC):
     def __repr__(self) -> str:
         return f"<State {self.game} {self.position()!r}>"
 
+    def _repr_svg_(self) -> str | None:
+        """The picture that notebooks show. This is the one place where games reach up to views."""
+        from arena.views.board.svg import state_svg
+
+        return state_svg(self)
+
     def _check(self, move: str) -> None:
         if self.is_legal(move):
             return
