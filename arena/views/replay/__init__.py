@@ -1,0 +1,1 @@
+"""One match, shown as text, as pictures or as a page."""

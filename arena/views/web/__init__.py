@@ -1,0 +1,41 @@
+"""The pages' templates, styles and scripts, and the function that joins them into one file."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from arena.views.plain import harmless
+
+HERE = Path(__file__).parent
+
+
+def render(
+    template: str, *, styles: Sequence[str], scripts: Sequence[str], data: Any, **values: Any
+) -> str:
+    """A page that loads nothing and runs no script but its own, which is given `data`."""
+    environment = Environment(
+        loader=FileSystemLoader(HERE / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["harmless"] = harmless
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    script = _joined("js", ["dom", *scripts])
+    return environment.get_template(template).render(
+        style=_joined("css", ["page", *styles]),
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        data=data,
+        **values,
+    )
+
+
+def _joined(kind: str, names: Sequence[str]) -> Markup:
+    return Markup("\n".join((HERE / kind / f"{name}.{kind}").read_text("utf-8") for name in names))

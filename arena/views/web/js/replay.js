@@ -1,0 +1,6 @@
+// The page of one match. Its address follows the move that is shown.
+
+const linkTo = (number) => `#move=${number}`;
+const viewer = new Viewer($(".viewer"), { linkTo, onShow: (number) => setAddress(linkTo(number)) });
+viewer.load(DATA.film, DATA.stage, linked("move") ?? DATA.start);
+addEventListener("hashchange", () => viewer.seek(linked("move") ?? DATA.start));
