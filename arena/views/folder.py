@@ -8,6 +8,7 @@ from arena.errors import InputError
 from arena.stats.report import Report
 from arena.views.formats import write_ratings_csv
 from arena.views.plots import draw_plots
+from arena.views.report.page import report_page
 
 
 def write_report(report: Report, folder: Path) -> None:
@@ -21,6 +22,7 @@ def write_report(report: Report, folder: Path) -> None:
     ratings = StringIO()
     write_ratings_csv(report, ratings)
     write_atomically(folder / "ratings.csv", ratings.getvalue().encode())
+    write_atomically(folder / "report.html", report_page(report).encode())
     for name, picture in draw_plots(report):
         write_atomically(folder / "plots" / f"{name}.png", picture)
 

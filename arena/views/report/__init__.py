@@ -1,0 +1,1 @@
+"""report.html: a whole tournament in one file."""

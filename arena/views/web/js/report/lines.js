@@ -1,0 +1,103 @@
+// Ratings as lines: by board size, and over the run. Lines are named at their ends, not by a key.
+
+const FOLLOWED = 6; // bots in colour; the style sheet has that many
+const MAX_LINES = 60;
+const followed = DATA.bots.slice(0, FOLLOWED).map((_, bot) => bot);
+
+function drawRatings() {
+  const charts = [["#by-board", bySize()], ["#over-run", overRun()]].filter(([id, chart]) => {
+    $(id).hidden = !chart;
+    return chart;
+  });
+  $("#ratings").hidden = !charts.length;
+  for (const [id, chart] of charts) onWidth($(`${id} .plot`), () => drawLines($(`${id} .plot`), chart));
+  const follow = $("#follow");
+  follow.hidden = DATA.bots.length <= FOLLOWED;
+  follow.append(new Option("Follow another bot…", ""), ...DATA.bots.map((name, bot) => new Option(name, bot)));
+  follow.addEventListener("change", () => {
+    const bot = Number(follow.value);
+    if (!followed.includes(bot)) followed[FOLLOWED - 1] = bot;
+    for (const [id, chart] of charts) drawLines($(`${id} .plot`), chart);
+  });
+}
+
+/** A chart has `points` ({bot, x, run, mu, low, high}; a line joins a run), a `span` and `labels`. */
+function bySize() {
+  if (DATA.boards.length < 2) return null;
+  const gameOf = (board) => board.label.replace(`-${board.size}`, "");
+  const games = [...new Set(DATA.boards.map(gameOf))];
+  const boards = games.flatMap((game) => DATA.boards.filter((b) => gameOf(b) === game).sort((a, b) => a.size - b.size));
+  const middle = (game) => (boards.findIndex((b) => gameOf(b) === game) + boards.findLastIndex((b) => gameOf(b) === game)) / 2;
+  return {
+    points: boards.flatMap((board, x) => records(board.bots).map((row) => ({ ...row, x, run: gameOf(board) }))),
+    span: [-0.5, boards.length - 0.5],
+    labels: () => [...boards.map((board, x) => [x, 0, board.size]), ...games.map((game) => [middle(game), 1, game])],
+    dotted: true,
+  };
+}
+
+function overRun() {
+  const points = records(DATA.history).map((row) => ({ ...row, x: row.matches, run: 0 }));
+  const last = DATA.overall.played;
+  if (!points.some((point) => point.x < last)) return null;
+  const labels = (width) => [...ticks(0, last, width / 90, 1).map((x) => [x, 0, plain(x)]), [last / 2, 1, "matches played"]];
+  return { points, span: [0, last], labels, dotted: false };
+}
+
+function drawLines(plot, { points, span, labels, dotted }) {
+  const [width, height] = [plot.clientWidth, 320];
+  points = points.filter(({ bot, mu }) => mu !== null && (bot < MAX_LINES || followed.includes(bot)));
+  // Early intervals are very wide. They are cut off, rather than let them flatten the lines.
+  const settled = points.filter((p) => followed.includes(p.bot) && (dotted || p.x >= span[1] / 3));
+  const values = [...points.map((p) => p.mu), ...settled.flatMap((p) => [p.low, p.high])];
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const room = Math.min(width * 0.3, 16 + 7.5 * Math.max(...followed.map((bot) => DATA.bots[bot].length)));
+  const [left, right, bottom] = [36, width - room, height - 38];
+  const place = scale([low, high], [bottom, 6]);
+  const [x, y] = [scale(span, [left, right]), (value) => place(Math.max(low, Math.min(high, value)))];
+  const lines = [...groupBy(points, (point) => point.bot)].map(([bot, own]) => ({ bot, own, nameY: y(own.at(-1).mu) }));
+  const [named, faint] = [true, false].map((wanted) => lines.filter(({ bot }) => followed.includes(bot) === wanted));
+  spread(named, bottom);
+  const frame = { x, y, right, dotted, letters: Math.floor((room - 16) / 7.5) };
+  plot.replaceChildren(svg("svg", { width, height, role: "img", "aria-label": $("h3", plot.parentNode).textContent },
+    ticks(low, high, 7).map((value) => [
+      svg("line", { class: "rule", x1: left, x2: right, y1: y(value), y2: y(value) }),
+      svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, value),
+    ]),
+    labels(right - left).map(([at, row, text]) => svg("text", { x: x(at), y: bottom + 18 + 15 * row, "text-anchor": "middle" }, text)),
+    faint.map(({ bot, own }) => svg("g", { class: "series faint" }, svg("title", {}, DATA.bots[bot]), paths(own, x, y))),
+    named.map((line) => namedLine(line, frame))));
+}
+
+function paths(own, x, y) {
+  return [...groupBy(own, (point) => point.run).values()].map((run) =>
+    svg("polyline", { class: "line", points: run.map((p) => `${x(p.x)},${y(p.mu)}`).join(" ") }));
+}
+
+function namedLine({ bot, own, nameY }, { x, y, right, dotted, letters }) {
+  const slot = followed.indexOf(bot);
+  const shifted = dotted ? (at) => x(at) + 3 * (slot - (followed.length - 1) / 2) : x;
+  const name = [...DATA.bots[bot]];
+  const end = own.at(-1);
+  const edge = (key) => own.map((p) => `${x(p.x)},${y(p[key])}`);
+  const intervals = dotted
+    ? own.map((p) => [
+        svg("line", { class: "whisker", x1: shifted(p.x), x2: shifted(p.x), y1: y(p.low), y2: y(p.high) }),
+        svg("circle", { cx: shifted(p.x), cy: y(p.mu), r: 3.5 }),
+      ])
+    : svg("polygon", { class: "band", points: [...edge("low"), ...edge("high").reverse()].join(" ") });
+  const dashes = ["none", "7 3", "2 3"][slot % 3];
+  return svg("g", { class: "series", style: `--ink-of:var(--s${slot})` },
+    svg("title", {}, DATA.bots[bot]),
+    intervals,
+    svg("g", { "stroke-dasharray": dashes }, paths(own, shifted, y)),
+    svg("line", { class: "leader", x1: shifted(end.x), y1: y(end.mu), x2: right + 11, y2: nameY }),
+    svg("text", { x: right + 14, y: nameY + 4 }, name.length > letters ? `${name.slice(0, letters - 1).join("")}…` : name.join("")));
+}
+
+/** Move the names apart until none overlap. */
+function spread(lines, bottom) {
+  const order = [...lines].sort((a, b) => a.nameY - b.nameY);
+  order.forEach((line, at) => (line.nameY = Math.max(line.nameY, (order[at - 1]?.nameY ?? -14) + 14)));
+  order.reverse().forEach((line, at) => (line.nameY = Math.min(line.nameY, (order[at - 1]?.nameY ?? bottom + 14) - 14)));
+}
