@@ -1,5 +1,7 @@
 """What a reader should know before trusting a report, as sentences."""
 
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
@@ -33,6 +35,12 @@ def about_repeats(matches: pd.DataFrame) -> Iterator[str]:
         )
 
 
+def about_names(bots: Sequence[str]) -> Iterator[str]:
+    spellings = Counter(unicodedata.normalize("NFC", bot).strip() for bot in bots)
+    if alike := [name for name, count in spellings.items() if count > 1]:
+        yield f"rated apart, as their names differ in spaces or in how accents are stored: {_few(alike)}"
+
+
 def about_groups(standings: pd.DataFrame) -> Iterator[str]:
     if (groups := standings["group"].to_numpy().max(initial=0)) > 1:
         yield (
@@ -53,10 +61,8 @@ def _about_merging(sources: Sequence[Source]) -> Iterator[str]:
     retimed = [n for n, found in shared.items() if len({_time(s, n) for s in found} - {None}) > 1]
     if retimed:
         yield f"rated as one bot, though the folders gave them different times: {_few(retimed)}"
-    if any(
-        (s.settings.get("rating") or {}) != (sources[0].settings.get("rating") or {})
-        for s in sources
-    ):
+    ratings = [source.settings.get("rating") or {} for source in sources]
+    if any(rating != ratings[0] for rating in ratings):
         yield f"the folders' `rating` settings differ; those of {sources[0].folder} are used"
 
 

@@ -21,7 +21,7 @@ class Duel:
     wins: int
     draws: int
     losses: int
-    pairs: tuple[int, ...]  # distinct pairs that scored 0, 0.5, 1, 1.5 and 2; () if none is whole
+    pairs: tuple[int, ...]  # distinct pairs that scored 0, 0.5, 1, 1.5 and 2; () if too few
     elo: float
     margin: float  # half the width of the 95% interval of `elo`
     chance: float  # that `first` is the stronger
@@ -45,7 +45,7 @@ def summarize_duel(matches: pd.DataFrame, sprt: Mapping[str, float] | None) -> D
     losses, draws, wins = _counts(halves, 3)
     pairs = _whole_pairs(matches.assign(halves=halves, as_black=as_black))
     # Results imported without their pairs can only be taken match by match.
-    paired = len(pairs) > 0 and matches["pair"].notna().all()
+    paired = 2 * len(pairs) > 0.75 * len(matches)
     if paired:
         counts = _counts(pairs.loc[~pairs["repeat"], "halves"], 5)
     else:

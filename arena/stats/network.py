@@ -25,16 +25,19 @@ class Network:
     def step(self, skill: Floats, pull: Floats, stiffness: Floats) -> Floats:
         """Newton's change to `skill`, where each match pulls its winner up and its loser down."""
         force = self._tally.total(pull, -pull) - self._prior * skill
-        factor = cho_factor(self._precision(stiffness), overwrite_a=True, check_finite=False)
-        return np.asarray(cho_solve(factor, force, check_finite=False), dtype=np.float64)
+        return self._solve(stiffness, force)
 
     def covariance(self, stiffness: Floats) -> Floats:
         """Of each rating less its group's average, which is all that matches can tell."""
-        inverse = np.linalg.inv(self._precision(stiffness))
+        inverse = self._solve(stiffness, np.identity(self._tally.bots))
         covariance: Floats = inverse - self._averaging / (self._prior + self._anchor(stiffness))
         unplayed = np.flatnonzero(self._sizes == 1)
         covariance[unplayed, unplayed] = 1 / self._prior
         return covariance
+
+    def _solve(self, stiffness: Floats, force: Floats) -> Floats:
+        factor = cho_factor(self._precision(stiffness), overwrite_a=True, check_finite=False)
+        return np.asarray(cho_solve(factor, force, check_finite=False), dtype=np.float64)
 
     def _precision(self, stiffness: Floats) -> Floats:
         tally, n = self._tally, self._tally.bots

@@ -17,12 +17,17 @@ class OnlineRatings:
     def __init__(self, bots: int, env: TrueSkill) -> None:
         self._all, self._distinct = _Pass(bots, env), _Pass(bots, env)
 
-    def play(self, outcomes: Outcomes) -> Fit:
+    def play(self, outcomes: Outcomes, converged: Fit) -> Fit:
+        """`converged` rates all matches so far. One pass errs by that fit's error and by more:
+        its distance from that fit, which its own sigma knows nothing of.
+        """
         self._all.play(outcomes)
         # Repeats move mu and sigma, as in the package, but must not narrow the intervals.
         self._distinct.play(outcomes[~outcomes.repeat])
-        errors = np.maximum(self._all.variance, self._distinct.variance)
-        return Fit(np.array(self._all.mu), np.sqrt(self._all.variance), np.diag(errors))
+        gap, other = self._all.mu - converged.mu, self._distinct.mu - converged.mu
+        gap = np.where(np.abs(gap) > np.abs(other), gap, other)
+        errors = converged.covariance + np.outer(gap, gap)
+        return Fit(np.array(self._all.mu), np.sqrt(self._all.variance), errors)
 
 
 class _Pass:

@@ -13,7 +13,7 @@ from arena.stats import METHODS
 from arena.stats.converged import fit_trueskill
 from arena.stats.elo import fit_elo
 from arena.stats.online import OnlineRatings
-from arena.stats.outcomes import Fit, Outcomes
+from arena.stats.outcomes import Fit, Outcomes, Tally
 
 MAX_BOTS = 4000  # a fit holds a few matrices with a row and a column for each
 MOST_CHECKPOINTS, FEWEST_CHECKPOINTS = 50, 8
@@ -52,19 +52,14 @@ class Rater:
             raise InputError(
                 f"{outcomes.bots:,} bots are too many to rate; {MAX_BOTS:,} is the most"
             )
-        env = self._environment(outcomes)
-        online = OnlineRatings(outcomes.bots, env)
+        online = OnlineRatings(outcomes.bots, self._env(outcomes.tally()))
         for start, stop in pairwise([0, *checkpoints]):
-            if self.method == "online":
-                yield online.play(outcomes[start:stop])
-            elif self.method == "elo":
-                yield fit_elo(outcomes[:stop].tally())
-            else:
-                yield fit_trueskill(outcomes[:stop].tally(), env)
+            tally = outcomes[:stop].tally()
+            fit = fit_elo(tally) if self.method == "elo" else fit_trueskill(tally, self._env(tally))
+            yield online.play(outcomes[start:stop], fit) if self.method == "online" else fit
 
-    def _environment(self, outcomes: Outcomes) -> TrueSkill:
-        drawn = outcomes.drawn[~outcomes.repeat]
-        draw_probability = int(drawn.sum()) / (len(drawn) + 1)
+    def _env(self, tally: Tally) -> TrueSkill:
+        draw_probability = int(tally.count[tally.drawn].sum()) / (int(tally.count.sum()) + 1)
         given = {name: value for name, value in self.parameters.items() if value is not None}
         return TrueSkill(**given, tau=0, draw_probability=draw_probability)
 

@@ -133,6 +133,7 @@ def build_report(
         duel=summarize_duel(matches, sprt) if len(bots) == 2 and len(matches) else None,
         warnings=(
             *cautions.about_sources(sources),
+            *cautions.about_names(bots),
             *cautions.about_repeats(matches),
             *cautions.about_groups(overall.standings),
         ),
@@ -199,11 +200,11 @@ def _board_sections(
 ) -> tuple[Section, ...]:
     if len(boards) == 1 and overall.played:
         return (replace(overall, board=boards[0]),)
-    by_label = {board.label: board for board in boards}
+    parts = ((board, matches[matches["board"] == board.label]) for board in boards)
     return tuple(
         replace(rules.section(_without_idle_bots(part), [board]), board=board)
-        for label, part in matches.groupby("board", observed=True)
-        for board in [by_label[str(label)]]
+        for board, part in parts
+        if len(part)
     )
 
 

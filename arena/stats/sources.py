@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from arena.errors import InputError
@@ -49,10 +50,9 @@ def read_folders(
             _named_matches(store, source, bots, boards)
             for store, source in zip(stores.values(), sources, strict=True)
         ]
-    for frame, source in zip(frames, sources, strict=True):
-        names = [str(source.folder) for source in sources]
-        frame["folder"] = pd.Series(str(source.folder), frame.index, pd.CategoricalDtype(names))
     matches = pd.concat(frames, ignore_index=True).astype({"first_move": "category"})
+    origins = np.repeat(range(len(frames)), [len(frame) for frame in frames])
+    matches["folder"] = pd.Categorical.from_codes(origins, pd.Index(str(s.folder) for s in sources))
     same = ["board", "black", "white", "digest", "end"]
     matches["repeat"] = matches.duplicated(same) & (matches["end"] == "rules")
     return sources, boards, matches

@@ -3,7 +3,7 @@
 import io
 import json
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
@@ -17,49 +17,67 @@ _OTHER_FILES = {
     b"[Event ": "PGN; only the JSON Lines of `arena export` can be read back",
     b"id,": "CSV; only the JSON Lines of `arena export` can be read back",
 }
-_BETWEEN_VALUES = " \t\r\n,[]\ufeff\x1a"  # so an array of records, or joined files, will do
+_BLANK = " \t\r\n\ufeff\x1a"  # joined files bring their byte-order marks along
 
 
 def read_values(path: Path) -> Iterator[tuple[int, Any]]:
-    """Each value with the line on which it starts. A value may span lines, as `jq` writes it."""
+    """Each value, or each item of one array, with the line on which it starts.
+
+    A value may span lines, as `jq` writes it.
+    """
     with _open_text(path) as file:
-        pending, start, retry_at = "", 1, 0
+        scanner = _Scanner(path)
         for number, line in enumerate(file, 1):
             _check_text(line, path, number)
-            if not pending:
-                start = number
-            pending += line
-            # Waiting for the text to double keeps the cost of a long value linear.
-            if len(pending) >= retry_at:
-                pending, start = yield from _whole_values(pending, start, path, last=False)
-                retry_at = 2 * len(pending)
-        yield from _whole_values(pending, start, path, last=True)
+            yield from scanner.feed(line)
+        yield from scanner.drain(last=True)
 
 
-def _whole_values(
-    text: str, line: int, path: Path, last: bool
-) -> Generator[tuple[int, Any], None, tuple[str, int]]:
-    """Yields the values that `text` begins with, and returns the rest with its first line."""
-    decoder, position = json.JSONDecoder(object_pairs_hook=_without_doubles), 0
-    while True:
-        begin = position
-        while position < len(text) and text[position] in _BETWEEN_VALUES:
-            position += 1
-        line += text.count("\n", begin, position)
-        if position == len(text):
-            return "", line
-        try:
-            value, end = decoder.raw_decode(text, position)
-        except json.JSONDecodeError as error:
-            if not last and not text[error.pos :].strip():
-                return text[position:], line
-            raise InputError(f"{path}, line {line}: {_why(error, position, line)}") from None
-        except (ValueError, RecursionError) as error:
-            why = error if isinstance(error, InputError) else "a value is too large or too deep"
-            raise InputError(f"{path}, line {line}: {why}") from None
-        yield line, value
-        line += text.count("\n", position, end)
-        position = end
+class _Scanner:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._decoder = json.JSONDecoder(object_pairs_hook=_without_doubles)
+        self._text, self._line = "", 1  # what is still unread, and where it starts
+        self._retry_at = 0
+        self._in_array: bool | None = None
+
+    def feed(self, line: str) -> Iterator[tuple[int, Any]]:
+        self._text += line
+        # Waiting for an unfinished value to double keeps the cost of a long one linear.
+        if len(self._text) >= self._retry_at:
+            yield from self.drain(last=False)
+            self._retry_at = 2 * len(self._text)
+
+    def drain(self, last: bool) -> Iterator[tuple[int, Any]]:
+        text, position = self._text, 0
+        while (position := self._skip(position)) < len(text):
+            try:
+                value, end = self._decoder.raw_decode(text, position)
+            except json.JSONDecodeError as error:
+                if not last and not text[error.pos :].strip():
+                    break
+                raise self._refusal(_why(error, position, self._line)) from None
+            except InputError as error:
+                raise self._refusal(str(error)) from None
+            except (ValueError, RecursionError):
+                raise self._refusal("a value is too large or too deeply nested") from None
+            yield self._line, value
+            self._line += text.count("\n", position, end)
+            position = end
+        self._text = text[position:]
+
+    def _skip(self, start: int) -> int:
+        """Past what may lie between values."""
+        if self._in_array is None and (begun := self._text.lstrip(_BLANK)):
+            self._in_array = begun[0] == "["
+        between, end = _BLANK + (",[]" if self._in_array else ","), start
+        while end < len(self._text) and self._text[end] in between:
+            end += 1
+        self._line += self._text.count("\n", start, end)
+        return end
+
+    def _refusal(self, why: str) -> InputError:
+        return InputError(f"{self._path}, line {self._line}: {why}")
 
 
 def _why(error: json.JSONDecodeError, start: int, line: int) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
+from unicodedata import normalize
 
 from arena.errors import InputError, did_you_mean, quoted
 from arena.specs import split_spec
@@ -40,12 +41,10 @@ def select_boards(boards: Iterable[Board], game: str | None, size: int | None) -
     boards = list(boards)
     chosen = [board for board in boards if size in (None, board.size) and _is_of(board, game)]
     if not chosen and (game is not None or size is not None):
-        asked = [f"of {quoted(game)}"] * (game is not None) + [f"of size {size}"] * (
-            size is not None
-        )
+        asked = [f"game {quoted(game)}"] if game is not None else []
+        asked += [f"size {size}"] if size is not None else []
         known = ", ".join(board.label for board in boards) or "none"
-        hint = "" if any(_is_of(b, game) for b in boards) else _near_game(game or "", boards)
-        raise InputError(f"the results have no board {' '.join(asked)}; they have {known}{hint}")
+        raise InputError(f"the results have no board of {' and '.join(asked)}; they have {known}")
     return chosen
 
 
@@ -80,13 +79,10 @@ def _is_of(board: Board, game: str | None) -> bool:
     return name.lower() == board.game.lower() and options.items() <= facts.items()
 
 
-def _near_game(game: str, boards: list[Board]) -> str:
-    return did_you_mean(game, [board.game for board in boards])
-
-
 def _bot_id(bots: dict[int, str], name: str) -> int:
-    for key, known in bots.items():
-        if known == name:
-            return key
+    keys = {known: key for key, known in bots.items()}
+    for spelling in (name, normalize("NFC", name), normalize("NFD", name)):
+        if spelling in keys:
+            return keys[spelling]
     hint = did_you_mean(name, bots.values())
     raise InputError(f"the results have no bot called {quoted(name)}{hint}")

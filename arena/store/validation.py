@@ -3,7 +3,7 @@
 import json
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from arena.errors import InputError, did_you_mean, quoted
@@ -25,8 +25,15 @@ def _both_colors(values: dict[str, Any]) -> dict[str, Any]:
     return {color.value: values[color] for color in Color}
 
 
+def _whole(value: Any) -> Any:
+    """pandas writes 3 as 3.0 in a column with gaps. Beyond 2**53 digits have been lost."""
+    exact = isinstance(value, float) and value.is_integer() and abs(value) < 2**53
+    return int(value) if exact else value
+
+
+_Whole = Annotated[int, BeforeValidator(_whole)]
 _Name = Annotated[str, AfterValidator(_bot_name)]
-_Number = Annotated[int, Field(ge=1, lt=2**62)]
+_Number = Annotated[int, Field(ge=1, lt=2**62), BeforeValidator(_whole)]
 _Text = Annotated[str, Field(min_length=0)]  # the constraint also refuses broken Unicode
 _Texts = Annotated[dict[str, _Text], AfterValidator(_both_colors)]
 
@@ -39,12 +46,12 @@ class _Fields(BaseModel):
     pair: _Number | None = None
     round: _Number
     game: _Text
-    size: int
+    size: _Whole
     options: dict[str, Any]
     black: _Name
     white: _Name
-    seed: int
-    opening: Annotated[int, Field(ge=0)]
+    seed: _Whole
+    opening: Annotated[int, Field(ge=0), BeforeValidator(_whole)]
     time: _Texts | None = None
     fingerprint: _Texts | None = None
     moves: list[_Text]

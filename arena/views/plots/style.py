@@ -22,6 +22,8 @@ _STYLE: dict[str, Any] = {
     "text.parse_math": False,
     "figure.dpi": 130,
     "figure.constrained_layout.use": True,
+    "figure.constrained_layout.h_pad": 0.08,
+    "figure.constrained_layout.w_pad": 0.1,
     "figure.titleweight": "bold",
     "axes.spines.top": False,
     "axes.spines.right": False,
