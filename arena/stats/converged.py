@@ -43,7 +43,9 @@ def _converge(tally: Tally, prior: float, draw_margin: float) -> Fit:
         v, w = corrections(lead, draw_margin / spread, tally.drawn)
         slope, curvature = v / spread, w / spread**2
         stiffness = curvature / (1 - doubt * curvature)
-        pull = slope - stiffness * (skill[sides[0]] - skill[sides[1]] - lead * spread - doubt * slope)
+        pull = slope - stiffness * (
+            skill[sides[0]] - skill[sides[1]] - lead * spread - doubt * slope
+        )
 
         step = network.step(skill, pull, stiffness)
         skill += step

@@ -74,7 +74,7 @@ def _fonts_for(characters: set[int]) -> tuple[list[str], set[int]]:
 def _characters_of(family: str) -> set[int]:
     with suppress(OSError, RuntimeError, ValueError):
         path = font_manager.findfont(
-            font_manager.FontProperties([family]), fallback_to_default=False
+            font_manager.FontProperties(family=[family]), fallback_to_default=False
         )
         font = font_manager.get_font(path)
         return set(font.get_charmap()) if font.scalable else set()

@@ -1,0 +1,43 @@
+"""Results folders with chosen winners. The moves differ from match to match, but are not legal."""
+
+from dataclasses import replace
+from functools import cache
+
+from arena import Color, load_game
+from tests.samples import random_record, save_results
+
+AWKWARD_NAMES = ["=cmd()", 'a"b,c', "$\\frac$", "Zoë 李", "[red]a|b*", "<img src=x>", "_under"]
+
+
+@cache
+def _template(game, size):
+    return random_record(game=load_game(game, size))
+
+
+def match(black, white, winner="black", game="swarm", size=3, **changes):
+    """A record that `league` will number. `winner` is a colour or None."""
+    changes = {"moves": (), "winner": winner and Color(winner)} | changes
+    return replace(_template(game, size), black=black, white=white, **changes)
+
+
+def score(first, second, wins, losses=0, draws=0, **changes):
+    """Matches that end so for `first`, with the colours alternating."""
+    results = [("black", "white")] * wins + [("white", "black")] * losses + [(None, None)] * draws
+    return [
+        match(*(first, second)[:: -1 if n % 2 else 1], result[n % 2], **changes)
+        for n, result in enumerate(results)
+    ]
+
+
+def league(folder, matches, **settings):
+    records = [
+        replace(m, id=n, pair=m.pair and (n + 1) // 2, moves=m.moves or (f"m{n}",))
+        for n, m in enumerate(matches, 1)
+    ]
+    return save_results(folder, records, **settings)
+
+
+def everyone_meets(bots, **changes):
+    """Earlier bots beat later ones 3 to 1."""
+    pairs = [(a, b) for place, a in enumerate(bots) for b in bots[place + 1 :]]
+    return [record for a, b in pairs for record in score(a, b, 3, 1, **changes)]

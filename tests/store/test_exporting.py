@@ -1,0 +1,55 @@
+import csv
+import json
+import re
+from io import StringIO
+
+from arena.match.record import End
+from arena.store.exporting import export
+from arena.store.reader import open_store
+from tests.leagues import league, match
+
+
+def exported(folder, form, matches):
+    out = StringIO()
+    with open_store(league(folder, matches)) as store:
+        export(store, form, out)
+    return out.getvalue()
+
+
+def test_json_lines_leave_out_what_the_bots_printed(tmp_path):
+    record = json.loads(exported(tmp_path, "jsonl", [match("a", "b", output={"black": "hi"})]))
+    assert " ".join(record) == (
+        "format id pair round game size options black white seed opening time fingerprint "
+        "moves seconds winner end score detail"
+    )
+
+
+def test_csv_keeps_text_as_text(tmp_path):
+    matches = [
+        match("=cmd()", 'a"b,c', detail="@x\r=y", moves=("a1", "b2")),
+        match("-1+2", " +x", None, pair=None, time=None),
+    ]
+    first, second = csv.DictReader(StringIO(exported(tmp_path, "csv", matches)))
+    assert (first["black"], first["white"], first["detail"]) == ("'=cmd()", 'a"b,c', "'@x =y")
+    assert (first["moves"], first["winner"], first["black_time"]) == ("a1 b2", "black", "100ms")
+    assert (second["black"], second["white"]) == ("'-1+2", "' +x")
+    assert second["winner"] == second["pair"] == second["black_time"] == ""
+
+
+def test_in_pgn_white_is_whoever_moves_first(tmp_path):
+    matches = [
+        match("first", "second", "black", moves=("a1", "b2")),
+        match('a"b,c', "back\\slash", "white", end=End.TIMEOUT),
+        match("=cmd()", "second", None, moves=("a1",) * 60),
+    ]
+    text = exported(tmp_path, "pgn", matches)
+
+    def tags(name):
+        return re.findall(rf'^\[{name} "((?:[^"\\]|\\.)*)"\]$', text, re.MULTILINE)
+
+    assert tags("White") == ["first", r"a\"b,c", "=cmd()"]
+    assert tags("Black") == ["second", r"back\\slash", "second"]
+    assert tags("Result") == ["1-0", "0-1", "1/2-1/2"]
+    assert tags("Termination") == ["normal", "time forfeit", "normal"]
+    assert '"]\n\n{a1 b2} 1-0\n\n[Event ' in text
+    assert max(map(len, text.splitlines())) < 80

@@ -1,0 +1,60 @@
+from io import BytesIO
+
+import matplotlib
+import pytest
+from matplotlib.text import Text
+from PIL import Image
+
+from arena.stats.report import build_report
+from arena.views.folder import write_report
+from arena.views.plots import PLOTS, draw_plots
+from arena.views.plots.style import house_style
+from tests.leagues import AWKWARD_NAMES, everyone_meets, league, match
+
+pytestmark = pytest.mark.filterwarnings("error")
+ASCII_NAMES = [name for name in AWKWARD_NAMES if name.isascii()]
+
+
+@pytest.mark.parametrize("extra", [0, 34])
+def test_names_are_shown_as_text_inside_the_picture(tmp_path, extra):
+    bots = [*ASCII_NAMES, *(f"bot {number}" for number in range(extra))]
+    report = build_report([league(tmp_path, everyone_meets(bots) + everyone_meets(bots, size=4))])
+    for plot in PLOTS.values():
+        with house_style(bots) as label:
+            figure = plot(report, label)
+            figure.draw_without_rendering()
+            shown = [text for text in figure.findobj(Text) if text.get_text() in ASCII_NAMES]
+            assert {text.get_text() for text in shown} == set(ASCII_NAMES)
+            for text in shown:
+                assert not text.get_parse_math()
+                assert all(figure.bbox.contains(*xy) for xy in text.get_window_extent().corners())
+
+
+def test_a_character_that_no_font_has_is_spelt_out():
+    with house_style(["Zoë \U0010fffd"]) as label:
+        assert label("Zoë \U0010fffd") == "Zoë [U+10FFFD]"
+        assert label("x" * 98 + "v2").endswith("…" + "x" * 18 + "v2")
+
+
+@pytest.mark.parametrize("matches", [[], [match("Zoë 李", "$\\frac$")]])
+def test_few_matches_and_a_users_own_settings(tmp_path, matches):
+    with matplotlib.rc_context({"text.usetex": True, "savefig.facecolor": "black"}):
+        pictures = dict(draw_plots(build_report([league(tmp_path, matches)])))
+    assert list(pictures) == ["ratings", "ratings-by-board", "rating-history"]
+    for picture in pictures.values():
+        image = Image.open(BytesIO(picture)).convert("L")
+        assert image.getpixel((0, 0)) == 255 and image.getextrema()[0] < 128
+
+
+def test_writing_a_report_touches_only_its_own_files(tmp_path):
+    report = build_report([league(tmp_path, [match("a", "b")])])
+    (tmp_path / "plots").mkdir()
+    for name in ("plots/mine.png", "notes.txt"):
+        (tmp_path / name).write_text("mine")
+    (tmp_path / "ratings.csv").symlink_to("notes.txt")
+    write_report(report, tmp_path)
+    assert (
+        (tmp_path / "plots/mine.png").read_text() == (tmp_path / "notes.txt").read_text() == "mine"
+    )
+    assert (tmp_path / "ratings.csv").read_text().startswith("rank,")
+    assert not list(tmp_path.rglob("*.tmp"))
