@@ -115,4 +115,4 @@ def _write(report: "Report", folder: Path) -> None:
     from arena.views.folder import write_report
 
     write_report(report, folder)
-    note(f"\nWrote report.html, ratings.csv and plots/ in {folder}")
+    note(f"Wrote report.html, ratings.csv and plots/ in {folder}")

@@ -38,7 +38,7 @@ def about_repeats(matches: pd.DataFrame) -> Iterator[str]:
 def about_names(bots: Sequence[str]) -> Iterator[str]:
     spellings = Counter(unicodedata.normalize("NFC", bot).strip() for bot in bots)
     if alike := [name for name, count in spellings.items() if count > 1]:
-        yield f"rated apart, as their names differ in spaces or in how accents are stored: {_few(alike)}"
+        yield f"rated apart, as their names differ in spaces or in encoding: {_few(alike)}"
 
 
 def about_groups(standings: pd.DataFrame) -> Iterator[str]:

@@ -211,6 +211,6 @@ def test_doubts_about_a_merge_are_told(tmp_path):
         "want of fingerprints: b",
         "different times: b",
         "settings differ",
-        "stored: Zoë",
+        "encoding: Zoë",
     ):
         assert doubt in warnings

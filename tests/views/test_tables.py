@@ -74,6 +74,13 @@ def test_a_usual_report_fits_80_columns(tmp_path):
     assert "swarm-4: 2 matches (all distinct)" in text
 
 
+def test_a_swiss_with_long_names_fits_too(tmp_path):
+    matches = score("mcts(iterations=20)", "random", 12, 2, end=End.CRASH)
+    text = as_text(summary(build_report([league(tmp_path, matches, format="swiss", rounds=3)])))
+    assert max(map(len, text.splitlines())) <= 80
+    assert "1 of 3 rounds" in " ".join(text.split())
+
+
 def test_nothing_is_cut_from_a_large_report(tmp_path):
     bots = ["x" * 100, *(f"bot {number}" for number in range(39))]
     text = as_text(in_full(build_report([league(tmp_path, everyone_meets(bots))])))

@@ -7,11 +7,12 @@ import html
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rich.cells import cell_len
 
-WIDTH = 80  # of paragraphs
+WIDTH = 80  # of paragraphs, and of tables where shorter titles will do it
+_SHORT_TITLES = {"Rank": "#", "Points": "Pts", "Forfeits": "Forf", "TrueSkill": "Skill"}
 # An underscore inside a word means nothing to Markdown, and is common in names.
 _MARKUP = re.compile(r"[\\`*\[\]|$]|^#|~(?=\S)|(?<![^\W_])_|_(?![^\W_])")
 
@@ -55,7 +56,14 @@ def _text(block: Block) -> str:
             textwrap.fill(line, WIDTH, break_long_words=False, break_on_hyphens=False)
             for line in block.splitlines()
         )
-    return "\n".join("  ".join(row).rstrip() for row in _padded_rows(block))
+    lines = _lines(block)
+    if cell_len(lines[0]) > WIDTH:
+        lines = _lines([replace(c, title=_SHORT_TITLES.get(c.title, c.title)) for c in block])
+    return "\n".join(lines)
+
+
+def _lines(table: Table) -> list[str]:
+    return ["  ".join(row).rstrip() for row in _padded_rows(table)]
 
 
 def _markdown(block: Block) -> str:

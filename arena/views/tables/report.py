@@ -11,7 +11,7 @@ from arena.views.tables import wording
 from arena.views.tables.layout import Block, Column, Heading, Table
 
 WIDEST_CROSS_TABLE = 16  # bots
-_TIE_BREAKS = {"buchholz": "Buch.", "sonneborn_berger": "S-B"}
+_TIE_BREAKS = {"buchholz": "BH", "sonneborn_berger": "SB"}
 
 
 def summary(report: Report) -> Iterator[Block]:
@@ -41,9 +41,15 @@ def _extent(report: Report) -> str:
     where = ", ".join(boards) if len(boards) <= 2 else f"{len(boards)} boards"
     played = f"{_match_count(report.overall)} on {where}" if boards else "no matches yet"
     text = f"{report.format.capitalize()}, {wording.counted(bots, 'bot')}, {played}."
-    if report.played < report.scheduled and not _decided(report):
-        text += f" Unfinished: {report.played:,} of {report.scheduled:,} scheduled are played."
-    return text
+    return text + ("" if _decided(report) else _unfinished(report))
+
+
+def _unfinished(report: Report) -> str:
+    if report.played < report.scheduled:
+        return f" Unfinished: {report.played:,} of {report.scheduled:,} scheduled are played."
+    # A Swiss round is scheduled only when the one before is over.
+    done, rounds = report.rounds["round"].nunique(), report.settings.get("rounds") or 0
+    return f" Unfinished: {done} of {rounds} rounds are played." if 0 < done < rounds else ""
 
 
 def _decided(report: Report) -> bool:
@@ -59,7 +65,7 @@ def _match_count(section: Section) -> str:
 
 def _notes(report: Report) -> Iterator[str]:
     if report.overall.standings["chance_over_next"].notna().any():
-        yield "Over next: chance of being stronger than the bot below (~ is too close to call)."
+        yield "Vs next: chance of being stronger than the bot below (~ is too close to call)."
     if report.overall.groups > 1:
         yield "Bots of different groups never met: their ratings cannot be compared."
     if report.byes:
@@ -93,7 +99,7 @@ def _standings(report: Report, section: Section) -> Table:
         *table,
         Column(report.unit, mu),
         Column("95% interval", [f"{a} to {b:>{width}}" for a, b in zip(low, high, strict=True)]),
-        Column("Over next", ["~ " * close + f"{wording.chance(p):>3}" for p, close in chances]),
+        Column("Vs next", ["~ " * close + f"{wording.chance(p):>3}" for p, close in chances]),
     ]
 
 

@@ -8,7 +8,11 @@ from arena.stats.sprt import Sprt
 from arena.stats.standings import SURE
 
 _METHODS = {"trueskill": "TrueSkill", "online": "one pass of TrueSkill", "elo": "Elo"}
-_RANK_KEYS = {"buchholz": "Buchholz", "sonneborn_berger": "Sonneborn-Berger", "mu": "rating"}
+_RANK_KEYS = {
+    "buchholz": "Buchholz (BH)",
+    "sonneborn_berger": "Sonneborn-Berger (SB)",
+    "mu": "rating",
+}
 
 
 def counted(number: int, noun: str) -> str:
@@ -38,7 +42,7 @@ def duration(seconds: float) -> str:
 
 
 def rank_rule(report: Report) -> str:
-    keys = ", then ".join(_RANK_KEYS.get(key, key) for key in report.ranked_by)
+    keys = ", ".join(_RANK_KEYS.get(key, key) for key in report.ranked_by)
     return f"Ranked by {keys}; rated by {_METHODS[report.method]}."
 
 
