@@ -1,0 +1,60 @@
+import pytest
+
+from arena import load_game, plugins
+from arena.games.loading import game_class
+from tests.games.conformance import Conformance
+
+BOARDS = [
+    f"{plugin.name}(size={size})"
+    for plugin in plugins.installed("game")
+    for size in game_class(plugin.name).sizes
+]
+
+
+@pytest.fixture(params=["as built", "pure Python"])
+def build(request, monkeypatch):
+    if request.param == "pure Python":
+        monkeypatch.setenv("ARENA_PURE_PYTHON", "1")
+
+
+class TestRegisteredGames(Conformance):
+    @pytest.fixture(params=[*BOARDS, "swarm(pie=true)", "cilchefor(size=5, pie=false)"])
+    def game(self, request, build):
+        return load_game(request.param)
+
+
+def perft(state, depth):
+    moves = state.legal_moves()
+    return len(moves) if depth == 1 else sum(perft(state.child(m), depth - 1) for m in moves)
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "counts"),
+    [
+        ("swarm", 3, [19, 342, 5814, 93024, 1256496]),
+        ("swarm", 4, [37, 1332, 46620]),
+        ("cilchefor", 5, [61, 3721, 219600]),
+    ],
+)
+def test_perft(name, size, counts, build):
+    state = load_game(name, size).new_state()
+    assert [perft(state, depth + 1) for depth in range(len(counts))] == counts
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"name": "swam"}, "did you mean 'swarm'"),
+        ({"name": "swarm", "size": 5}, "its sizes are 3, 4"),
+        ({"name": "swarm", "pi": True}, "did you mean 'pie'"),
+        ({"name": "swarm", "pie": "maybe"}, "expected true or false"),
+    ],
+)
+def test_load_game_names_what_is_wrong(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        load_game(**arguments)
+
+
+def test_labels_show_only_unusual_options():
+    assert str(load_game("Cilchefor", pie=True)) == "cilchefor-7"
+    assert str(load_game("cilchefor(pie=false)", 5)) == "cilchefor-5(pie=false)"
