@@ -50,7 +50,9 @@ def _sandbox(files: list[Path], hidden: list[Path], folder: Path) -> list[str]:
     if program is None:
         raise ArenaError("sandbox: true needs bubblewrap (on Debian: apt install bubblewrap)")
     libraries = _libraries()
-    shown = {*libraries, *files}
+    # A link such as .venv/bin/python cannot be mounted on, and is there with its folder anyway.
+    links = {f for f in files if f.is_symlink() and any(map(f.is_relative_to, libraries))}
+    shown = {*libraries, *files} - (links - set(libraries))
     mounts = {path: ["--ro-bind", str(path), str(path)] for path in shown}
     for path in map(Path, map(os.path.realpath, [*hidden, Path.home()])):
         # Something private may lie inside a folder that is shown, as in /usr/src/app.

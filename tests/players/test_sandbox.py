@@ -1,0 +1,121 @@
+import os
+import socket
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from arena.players.bench import Bench
+from tests.processes import engine, match, records, unruly, write_tournament
+
+PROBE = """
+import os, socket
+from arena_bots.random_bot import RandomBot
+
+def can(action):
+    try:
+        action()
+    except OSError:
+        return False
+    return True
+
+class Probe(RandomBot):
+    def __init__(self, reads, writes, port, pid):
+        import numpy, helper
+        print("reads", [path for path in reads if can(lambda: open(path).close())])
+        print("writes", [path for path in writes if can(lambda: open(path, "a").close())])
+        print("connects", can(lambda: socket.create_connection(("127.0.0.1", port)).close()))
+        print("signals", can(lambda: os.kill(pid, 0)))
+        print("secret", os.environ.get("ARENA_TEST_SECRET"))
+"""
+
+
+@pytest.mark.parametrize("sandbox", [True, False])
+def test_what_a_bot_can_reach(arena, tmp_path, sandbox):
+    """The run without a sandbox shows that each probe can succeed."""
+    home, mine = tmp_path / "home", tmp_path / "submissions/probe"
+    rival = tmp_path / "submissions/rival/bot.py"
+    for folder in (home, mine, rival.parent):
+        folder.mkdir(parents=True)
+    (home / "notes").write_text("private")
+    (mine / "bot.py").write_text(PROBE)
+    (mine / "helper.py").write_text("")
+    rival.write_text("from arena_bots.greedy import Greedy\nclass Rival(Greedy): pass")
+    checkout = Path(__file__).parents[2] / "pyproject.toml"
+    database = tmp_path / "results/cup/matches.db"
+    reads = list(map(str, [home / "notes", rival, database, tmp_path / "cup.yaml", checkout]))
+    writes = list(map(str, [mine / "helper.py", mine / "new.log"]))
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        params = {"reads": reads, "writes": writes, "port": server.getsockname()[1]}
+        probe = {"use": "submissions/probe/bot.py", "params": params | {"pid": os.getpid()}}
+        write_tournament(tmp_path, bots=[probe, str(rival)], sandbox=sandbox)
+        arena("run", "cup.yaml", env={"HOME": str(home), "ARENA_TEST_SECRET": "hush"})
+    first, second = records(database.parent)
+    assert first.end == second.end == "rules"
+    assert second.output["white"].splitlines()[-5:] == [
+        f"reads {[] if sandbox else reads}",
+        f"writes {[] if sandbox else writes}",
+        f"connects {not sandbox}",
+        f"signals {not sandbox}",
+        f"secret {None if sandbox else 'hush'}",
+    ]
+
+
+def test_only_the_private_temporary_folders_are_writable(tmp_path):
+    folders = ["/", "/usr", "/dev", "/etc", sys.prefix, "/tmp", "/dev/shm"]
+    how = (
+        f"print([f for f in {folders} if os.access(f, os.W_OK)]); open('/tmp/{tmp_path.name}', 'w')"
+    )
+    assert match(unruly(how), sandbox=True).output["black"] == "['/tmp', '/dev/shm']\n"
+    assert not Path("/tmp", tmp_path.name).exists()
+
+
+def test_a_private_folder_inside_a_shown_one_is_hidden(tmp_path):
+    (tmp_path / "results").mkdir()
+    (tmp_path / "results/grades").touch()
+    bot = unruly(f"print(os.listdir('{tmp_path}/results'))")
+    bot = replace(bot, files=(*bot.files, tmp_path))
+    assert match(bot, sandbox=True).output["black"] == "['grades']\n"
+    assert match(bot, sandbox=True, hidden=(tmp_path / "results",)).output["black"] == "[]\n"
+
+
+@pytest.mark.parametrize("sandbox", [True, False])
+def test_no_cpu_while_the_rival_thinks(sandbox):
+    how = """
+if not state.history:
+    spin = [sys.executable, '-c', 'while True: pass']
+    self.child = subprocess.Popen(spin, start_new_session=True)
+elif len(state.history) == 4:
+    print(sum(map(int, open(f'/proc/{self.child.pid}/stat').read().split()[13:15])))
+"""
+    record = match(unruly(how, "always"), unruly("time.sleep(2)"), sandbox=sandbox)
+    assert (int(record.output["black"]) < 15) == sandbox  # hundredths of a second
+
+
+@pytest.mark.parametrize(
+    ("how", "end", "detail"),
+    [
+        ("ctypes.string_at(0)", "crash", "SIGSEGV"),
+        ("time.sleep(600)", "timeout", "did not move"),
+        ("b'x' * (300 << 20)", "memory", "200 MB"),
+    ],
+)
+def test_faults_are_told_apart_in_the_sandbox_too(how, end, detail):
+    record = match(unruly(how), time="3s", sandbox=True, memory=200 << 20)
+    assert record.end == end
+    assert detail in record.detail
+
+
+def test_engines_and_warm_processes_play_the_same_in_the_sandbox():
+    with Bench() as bench:
+        matches = [match(engine("plain"), sandbox=s, bench=bench) for s in (True, True, False)]
+    assert matches[0].end == "rules"
+    assert matches[0].moves == matches[1].moves == matches[2].moves
+
+
+def test_without_bubblewrap_nothing_is_played(arena, tmp_path):
+    write_tournament(tmp_path, sandbox=True)
+    said = arena("run", "cup.yaml", env={"PATH": str(tmp_path)}, status=1)
+    assert "needs bubblewrap" in said.stderr
+    assert not (tmp_path / "results").exists()
