@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import os
+import sys
 import warnings
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from arena.errors import InputError, quoted
+from arena.errors import ArenaError, InputError, quoted
 
 if TYPE_CHECKING:
     from arena.results import Results
     from arena.tournament.loop import Progress
+
+NO_WINDOWS = "arena does not run on native Windows. Install and run it under WSL: wsl --install"
 
 
 class _Quiet:
@@ -37,6 +40,8 @@ def run_tournament(
     `tournament` is the path of a tournament file, or a mapping with the same keys. `out` defaults
     to `results/<name>`, and `workers` to the available cores. Bad input raises `ValueError`.
     """
+    if sys.platform == "win32":
+        raise ArenaError(NO_WINDOWS)
     from pathlib import Path
 
     from arena.results import load_results
@@ -45,10 +50,17 @@ def run_tournament(
     from arena.tournament.run import Options, default_folder, run
     from arena.views.folder import write_report
 
-    if workers is not None and (not isinstance(workers, int) or workers < 1):
+    if not isinstance(tournament, str | os.PathLike | Mapping):
+        raise InputError(f"a tournament is a path or a mapping, not {quoted(tournament)}")
+    if workers is not None and (type(workers) is not int or workers < 1):
         raise InputError(f"workers must be a whole number from 1, not {quoted(workers)}")
     config = load_config(tournament)
-    folder = default_folder(config) if out is None else Path(out)
-    run(config, folder, Options(workers=workers), _Quiet())
+    folder = default_folder(config) if out is None else Path(out).expanduser()
+    try:
+        run(config, folder, Options(workers=workers), _Quiet())
+    except InputError as error:
+        if " --" in str(error):
+            error.add_note("Such options belong to `arena run`. To start anew, pass another `out`.")
+        raise
     write_report(build_report([folder]), folder)
     return load_results(folder)

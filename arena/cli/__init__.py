@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from arena.api import NO_WINDOWS
 from arena.cli.output import warn
 from arena.errors import ArenaError, InputError, did_you_mean
 
@@ -92,10 +93,8 @@ def arena() -> None:
 
 
 def main() -> None:
-    if os.name != "posix":
-        sys.exit(
-            "arena does not run on native Windows. Install and run it under WSL: wsl --install"
-        )
+    if sys.platform == "win32":
+        sys.exit(f"Error: {NO_WINDOWS}")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if not sys.warnoptions:
         warnings.simplefilter("ignore")

@@ -1,10 +1,12 @@
 """Finding a game by its name."""
 
+from functools import cache
 from importlib import import_module
 from typing import Any
 
 from arena import plugins
 from arena.errors import InputError, quoted
+from arena.games.color import Color
 from arena.games.game import Game
 from arena.specs import split_spec
 
@@ -24,6 +26,7 @@ def load_game(name: str, size: int | None = None, **options: Any) -> Game:
     return game_class(name)(inline_size if size is None else size, **inline | options)
 
 
+@cache
 def game_class(name: str) -> type[Game]:
     target = BUILT_IN.get(name.lower()) or plugins.find("game", name).target
     module, _, attribute = target.partition(":")
@@ -36,4 +39,31 @@ def game_class(name: str) -> type[Game]:
         raise InputError(f"the game {name!r} ({target}) is not a subclass of arena.Game")
     if getattr(found, "name", "").lower() != name.lower():
         raise InputError(f"{target} must set name = {name!r}, the name of its entry point")
+    if target not in BUILT_IN.values() and (flaw := _flaw(found)):
+        raise InputError(f"the game {name!r} ({target}) {flaw}")
     return found
+
+
+def _flaw(cls: type[Game]) -> str:
+    """Try one move, so that no bot is blamed for what a new game lacks."""
+    if cls.new_state is Game.new_state:
+        if not hasattr(cls, "state_class"):
+            return "must set state_class to its subclass of arena.State"
+        if missing := sorted(getattr(cls.state_class, "__abstractmethods__", ())):
+            return f"must define {' and '.join(missing)} in the class {cls.state_class.__name__}"
+    try:
+        state = cls().new_state()
+        if not hasattr(state, "game"):
+            return "must call super().__init__(game) in its state's __init__"
+        if not isinstance(state.turn, Color):
+            return f"must make turn a property that gives a Color, not {quoted(state.turn)}"
+        moves = state.legal_moves()
+        if not isinstance(moves, list) or not moves:
+            return f"must give a list of legal moves at the start, not {quoted(moves)}"
+        for move in moves:
+            if not isinstance(move, str) or move.split() != [move]:
+                return f"has the move {quoted(move)}, but a move is a string with no spaces"
+        state.child(moves[0]).is_over()
+    except Exception as error:
+        return f"fails on its first move: {type(error).__name__}: {error}"
+    return ""

@@ -1,0 +1,75 @@
+"""The files that a new bot starts from. The templates lie beside this one."""
+
+import keyword
+import re
+import sys
+from importlib.metadata import distributions
+from importlib.util import find_spec
+from pathlib import Path
+from string import Template
+
+from arena import plugins
+from arena.errors import InputError, quoted
+
+MAX_NAME = 40
+_NAME = re.compile(r"[a-z][a-z0-9]*([-_][a-z0-9]+)*", re.ASCII | re.IGNORECASE)
+
+
+def write_starter(name: str, single_file: bool, folder: Path) -> list[Path]:
+    """Write all the files or none, and return their paths within `folder`, the bot's first."""
+    if not _NAME.fullmatch(name) or len(name) > MAX_NAME:
+        raise InputError(
+            f"{quoted(name)} cannot name a bot: start with a letter, and use up to {MAX_NAME} "
+            "letters, digits and single hyphens, as in my-bot"
+        )
+    module = name.lower().replace("-", "_")
+    files = _single_file(module) if single_file else _package(name, module)
+    for top in sorted({path.parts[0] for path in files}):
+        if (folder / top).exists() or (folder / top).is_symlink():
+            raise InputError(
+                f"{top} exists already, so nothing was written; move it, or use another folder"
+            )
+    if owner := _owner(name, module, single_file):
+        raise InputError(f"the name {name} is taken by {owner}; try my-{name}")
+    words = "".join(map(str.capitalize, module.split("_")))
+    values = {
+        "name": name,
+        "module": module,
+        "cls": words if words.endswith("Bot") else f"{words}Bot",
+        "spec": f"./{module}.py" if single_file else name,
+    }
+    for path, template in files.items():
+        text = Path(__file__).with_name(f"{template}.in").read_text(encoding="utf-8")
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / path).open("x", encoding="utf-8") as file:
+            file.write(Template(text).substitute(values))
+    return list(files)
+
+
+def _single_file(module: str) -> dict[Path, str]:
+    return {Path(f"{module}.py"): "bot.py", Path("tournament.yaml"): "tournament.yaml"}
+
+
+def _package(name: str, module: str) -> dict[Path, str]:
+    return {
+        Path(name, "src", module, "__init__.py"): "bot.py",
+        Path(name, "tests", f"test_{module}.py"): "test.py",
+        Path(name, "pyproject.toml"): "pyproject.toml",
+        Path(name, "tournament.yaml"): "tournament.yaml",
+    }
+
+
+def _owner(name: str, module: str, single_file: bool) -> str:
+    """What has this name already. A package of the same name would hide or replace it."""
+    for plugin in plugins.installed("bot"):
+        if plugin.name.lower() in (name.lower(), module):
+            return f"a bot from {plugin.package}"
+    if module in ("arena", "bot"):
+        return "arena itself"
+    if keyword.iskeyword(module) or module in sys.stdlib_module_names:
+        return "Python"
+    if not single_file and (
+        getattr(find_spec(module), "origin", None) or [*distributions(name=name)]
+    ):
+        return "an installed package"
+    return ""

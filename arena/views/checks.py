@@ -1,0 +1,82 @@
+"""The findings of `arena check` as lines of text."""
+
+from collections.abc import Sequence
+from textwrap import wrap
+
+from click import style
+
+from arena.match.findings import Fault, Finding
+from arena.views.plain import harmless, one_line
+
+WIDTH = 80
+OUTPUT_LINES = 8
+_INDENT = " " * 5
+
+
+def finding_lines(finding: Finding, earlier: Sequence[Finding]) -> list[str]:
+    """A fault that one of the `earlier` findings showed is not spelled out again."""
+    remark = finding.remark
+    if finding.faults:
+        status, remark = style("FAILED", fg="red", bold=True), ""
+    elif finding.boards:
+        status = style("ok", fg="green")
+    else:
+        status, remark = "not tested", remark or "it does not arise on these boards"
+    lines = [f"{finding.number}. {finding.title:29}{status}"]
+    if len(remark) > 35:
+        lines += _paragraph(f"({remark})")
+    elif remark:
+        lines[0] += f" ({remark})"
+    seen = {(f.message, f.advice): e.number for e in reversed(earlier) for f in e.faults}
+    for fault in finding.faults:
+        place = f"On {fault.game}, it" if fault.game else "It"
+        number = seen.get((fault.message, fault.advice))
+        if number:
+            lines += _paragraph(f"{place} fails as in check {number}.")
+        else:
+            lines += _paragraph(f"{place} {fault.message}" + "." * (fault.message[-1] not in ".?:"))
+            lines += _details(fault)
+            seen[fault.message, fault.advice] = finding.number
+    return lines
+
+
+def verdict(name: str, findings: Sequence[Finding]) -> str:
+    name = one_line(name)
+    if failed := [str(finding.number) for finding in findings if finding.faults]:
+        return f"{name} failed check{'s' * (len(failed) > 1)} {', '.join(failed)}."
+    sizes: dict[str, list[str]] = {}
+    for board in findings[0].boards:
+        sizes.setdefault(board.name, []).append(str(board.size))
+    boards = " and ".join(f"{game} ({', '.join(each)})" for game, each in sizes.items())
+    return f"{name} passed on {boards}."
+
+
+def field_lines(name: str, findings: Sequence[Finding]) -> list[str]:
+    """One line for a sound bot, and only what failed for another."""
+    failed = [finding for finding in findings if finding.faults]
+    if not failed:
+        return [f"{one_line(name)}: {style('ok', fg='green')}"]
+    shown = (line for n, each in enumerate(failed) for line in finding_lines(each, failed[:n]))
+    return [f"{one_line(name)}:", *(f"  {line}" for line in shown)]
+
+
+def _details(fault: Fault) -> list[str]:
+    lines = _paragraph(fault.advice)
+    if fault.position:
+        lines.append(f"{_INDENT}{harmless(fault.position)}")
+    printed = harmless(fault.output).strip().splitlines()
+    if printed := [line for line in printed if line != f"The bot {fault.message}"]:
+        lines.append(f"{_INDENT}It printed{', at the end' * (len(printed) > OUTPUT_LINES)}:")
+        lines += [f"{_INDENT}| {line[:200]}" for line in printed[-OUTPUT_LINES:]]
+    return lines
+
+
+def _paragraph(text: str) -> list[str]:
+    return wrap(
+        one_line(text, 1000),
+        WIDTH,
+        initial_indent=_INDENT,
+        subsequent_indent=_INDENT,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
