@@ -5,6 +5,7 @@ import json
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
+from hashlib import blake2b
 from itertools import chain
 from typing import Any, TextIO
 
@@ -21,6 +22,7 @@ _CSV_COLUMNS = [
 # In PGN, White is whoever moves first, which here is Black.
 _PGN_RESULTS = {Color.BLACK: "1-0", Color.WHITE: "0-1", None: "1/2-1/2"}
 _PGN_ENDS = {End.RULES: "normal", End.TIMEOUT: "time forfeit", End.ILLEGAL: "rules infraction"}
+_PGN_NAME_BYTES = 63  # BayesElo reads no further
 _FORMULA = re.compile(r"\s*[-=+@]|[\t\r]")
 
 
@@ -64,8 +66,8 @@ def _pgn_game(record: Record, event: str) -> str:
         "Site": "?",
         "Date": "????.??.??",
         "Round": record.round,
-        "White": record.black,
-        "Black": record.white,
+        "White": _pgn_name(record.black),
+        "Black": _pgn_name(record.white),
         "Result": result,
         "Game": join_spec(f"{record.game}-{record.size}", record.options),
         "MatchId": record.id,
@@ -77,6 +79,16 @@ def _pgn_game(record: Record, event: str) -> str:
     comment = "{" + " ".join(record.moves).replace("}", ")") + "}"
     lines = textwrap.wrap(f"{comment} {result}", 79, break_long_words=False, break_on_hyphens=False)
     return header + "\n" + "\n".join(lines) + "\n\n"
+
+
+def _pgn_name(name: str) -> str:
+    """A name that a rating program would cut short, and so might take for another's, is cut here
+    and ends in a hash of the whole. Ordo knows no escapes, and stops at the first `"]`."""
+    whole = name.encode()
+    if len(whole) <= _PGN_NAME_BYTES and b'"]' not in whole:
+        return name
+    tail = f"~{blake2b(whole, digest_size=4).hexdigest()}"
+    return whole.split(b'"]')[0][: _PGN_NAME_BYTES - len(tail)].decode(errors="ignore") + tail
 
 
 def _pgn_text(value: object) -> str:

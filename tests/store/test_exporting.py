@@ -3,10 +3,12 @@ import json
 import re
 from io import StringIO
 
+import pytest
+
 from arena.match.record import End
 from arena.store.exporting import export
 from arena.store.reader import open_store
-from tests.leagues import league, match
+from tests.leagues import AWKWARD_NAMES, league, match
 
 
 def exported(folder, form, matches):
@@ -53,3 +55,26 @@ def test_in_pgn_white_is_whoever_moves_first(tmp_path):
     assert tags("Termination") == ["normal", "time forfeit", "normal"]
     assert '"]\n\n{a1 b2} 1-0\n\n[Event ' in text
     assert max(map(len, text.splitlines())) < 80
+
+
+def as_ordo_reads(text, tag):
+    """Any line with `[Tag "`, up to the first `"]`. A backslash means nothing."""
+    return re.findall(rf'\[{tag} "(.*?)"\]', text)
+
+
+def as_bayeselo_reads(text, tag):
+    """A string with escapes, of which 63 bytes are kept."""
+    strings = re.findall(rf'^\[{tag} "((?:[^"\\]|\\.)*)"\]$', text, re.MULTILINE)
+    return [re.sub(r"\\(.)", r"\1", string).encode()[:63] for string in strings]
+
+
+@pytest.mark.parametrize("read", [as_ordo_reads, as_bayeselo_reads])
+def test_rating_programs_can_tell_all_names_apart(tmp_path, read):
+    stems = ["x" * 62, "x" * 70, "李" * 30, 'mcts(cells=["a1"], n=', '[Black "x"] ', "\\"]
+    bots = [*AWKWARD_NAMES, *(stem + end for stem in stems for end in ("1", "2", "\\"))]
+    rivals = bots[1:] + bots[:1]
+    text = exported(tmp_path, "pgn", list(map(match, bots, rivals)))
+    white = read(text, "White")
+    assert len(white) == len(set(white)) == len(read(text, "Result")) == len(bots)
+    assert read(text, "Black") == white[1:] + white[:1]
+    assert f'[White "{"x" * 62}1"]' in text
