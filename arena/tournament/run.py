@@ -14,6 +14,7 @@ from arena.store.archive import move_aside
 from arena.store.writer import WritableStore, locked, write_locked_store
 from arena.tournament import changes, preflight
 from arena.tournament.changes import Earlier
+from arena.tournament.cluster import LOCAL, cluster_pool
 from arena.tournament.config import Config
 from arena.tournament.local import LocalPool, available_cores
 from arena.tournament.loop import Loop, Observer
@@ -48,6 +49,10 @@ def run(config: Config, folder: Path, options: Options, observer: Observer) -> N
         for warning in cautions(config, options):
             observer.warn(warning)
         pool: Pool = local
+        if options.cluster is not None:
+            local.close()
+            cluster = cluster_pool(options.cluster, config, options.workers, observer)
+            pool = stack.enter_context(cluster)
         if options.fresh and (aside := move_aside(folder)):
             observer.note(f"The old results are now in {aside}.")
         store = stack.enter_context(write_locked_store(folder))
@@ -98,6 +103,8 @@ def cautions(config: Config, options: Options) -> list[str]:
             f"{options.workers} workers share {cores} cores: bots get less done within their "
             "clocks, and may lose on time"
         )
+    if options.cluster == LOCAL and (options.workers or 0) > (cores := available_cores()):
+        found.append(f"a cluster plays one match a core, so {cores} at once, not {options.workers}")
     pairs = config.matches_per_pairing // 2 * (1 if config.format == "swiss" else config.rounds)
     if isinstance(config.openings, list) and pairs > len(config.openings):
         found.append(

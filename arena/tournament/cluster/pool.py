@@ -1,0 +1,107 @@
+"""The `Pool` that deals out batches of pairs to Dask workers."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, wait
+from math import ceil
+from time import sleep
+
+from arena.match.job import Job
+from arena.match.record import Record
+from arena.tournament.cluster.link import Link
+from arena.tournament.cluster.member import GONE, Batch, Member
+from arena.tournament.cluster.members import Members
+from arena.tournament.cluster.station import Played
+from arena.tournament.config import Config
+from arena.tournament.loop import Observer
+from arena.tournament.pool import HEARTBEAT, Lost
+
+BATCH_SECONDS = 1.0  # long beside what Dask takes for a task, and little to lose with a worker
+MAX_BATCH = 500  # pairs
+
+Take = Callable[[], Sequence[Job]]
+
+
+class ClusterPool:
+    """A pair's records come back together or not at all, so both are from one machine."""
+
+    def __init__(self, link: Link, config: Config, most: int | None, observer: Observer) -> None:
+        self._members = Members(link, config, observer)
+        self._most = most
+        self._backlog: deque[Sequence[Job]] = deque()  # pairs that were taken, but not begun
+        self._batch_size = 1  # until the pace is known
+
+    def close(self) -> None:
+        self._members.close()
+
+    def play(self, take: Take) -> Iterator[list[Record | Lost]]:
+        self._backlog.clear()
+        while True:
+            outcomes = self._collect()
+            for member in self._members.update():
+                outcomes += self._abandon(member, "was lost")
+            self._hand_out(take)
+            if not outcomes and not self._under_way() and not self._stock(take, 1):
+                return
+            yield outcomes
+            if futures := [future for member in self._members for future in member.futures()]:
+                wait(futures, HEARTBEAT, FIRST_COMPLETED)
+            else:
+                sleep(HEARTBEAT)
+
+    def _under_way(self) -> int:
+        return sum(len(member.batches) for member in self._members)
+
+    def _stock(self, take: Take, pairs: int) -> int:
+        """Fill the backlog to so many pairs. Returns how many of them there are."""
+        while len(self._backlog) < pairs and (pair := take()):
+            self._backlog.append(pair)
+        return min(pairs, len(self._backlog))
+
+    def _hand_out(self, take: Take) -> None:
+        free = self._members.free_slots()
+        if self._most:
+            del free[self._most - self._under_way() :]
+        left = self._stock(take, self._batch_size * len(free))
+        while left:
+            size = ceil(left / len(free))  # near the end of a round, all get a smaller batch
+            free.pop(0).send([self._backlog.popleft() for _ in range(size)], 2 * BATCH_SECONDS)
+            left -= size
+
+    def _collect(self) -> list[Record | Lost]:
+        outcomes: list[Record | Lost] = []
+        for member in self._members:
+            failure = ""
+            for batch in [batch for batch in member.batches if batch.result.done()]:
+                try:
+                    played = batch.result.result()
+                except Exception as error:
+                    failure = "was lost" if isinstance(error, GONE) else f"failed with {error!r}"
+                else:
+                    member.batches.remove(batch)
+                    outcomes += self._unpack(member, batch, played)
+            if failure:
+                self._members.remove(member)
+                outcomes += self._abandon(member, failure)
+        return outcomes
+
+    def _unpack(self, member: Member, batch: Batch, played: Played) -> list[Record | Lost]:
+        by_id = {outcome.id: outcome for outcome in played.outcomes}
+        begun = [pair for pair in batch.pairs if pair[0].id in by_id]
+        self._backlog.extendleft(reversed(batch.pairs[len(begun) :]))
+        self._batch_size = min(MAX_BATCH, ceil(BATCH_SECONDS * len(begun) / played.seconds))
+        outcomes: list[Record | Lost] = []
+        for pair in begun:
+            both = [by_id[job.id] for job in pair]
+            if lost := next((outcome for outcome in both if isinstance(outcome, Lost)), None):
+                both = [Lost(job.id, f"on {member.label}, {lost.reason}") for job in pair]
+            outcomes += both
+        return outcomes
+
+    def _abandon(self, member: Member, what: str) -> list[Lost]:
+        """Each batch's first pair bears the loss; hundreds of warnings would say no more."""
+        lost = []
+        for first, *rest in (batch.pairs for batch in member.batches):
+            lost += [Lost(job.id, f"{member.label} {what}") for job in first]
+            self._backlog.extendleft(reversed(rest))
+        return lost
