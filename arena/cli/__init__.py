@@ -96,6 +96,8 @@ def main() -> None:
     if sys.platform == "win32":
         sys.exit(f"Error: {NO_WINDOWS}")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # pydantic would read every package's entry points, and fail on a garbled one.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     if not sys.warnoptions:
         warnings.simplefilter("ignore")
         warnings.filterwarnings("default", module=r"arena(_bots)?\.", category=RuntimeWarning)
