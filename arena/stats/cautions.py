@@ -23,7 +23,8 @@ def about_sources(sources: Sequence[Source]) -> Iterator[str]:
         yield from _about_merging(sources)
 
 
-def about_repeats(matches: pd.DataFrame) -> Iterator[str]:
+def about_repeats(matches: pd.DataFrame, tested: bool) -> Iterator[str]:
+    """`tested` says that an SPRT has counted these matches."""
     boards = matches.groupby("board", observed=True)["repeat"].agg(["sum", "size"])
     many = boards[boards["sum"] > MANY_REPEATS * boards["size"]]
     if len(many):
@@ -33,6 +34,8 @@ def about_repeats(matches: pd.DataFrame) -> Iterator[str]:
             "but tell nothing new about strength. For more variety set `openings: auto`, or a "
             "larger number of random opening moves"
         )
+        if tested:
+            yield "the SPRT counts every pair, so with these repeats its verdict cannot be trusted"
 
 
 def about_names(bots: Sequence[str]) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """One bot against another: the Elo difference, from colour-swapped pairs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log10, sqrt
 from statistics import NormalDist
@@ -36,7 +36,7 @@ class Duel:
         return self.wins + self.draws + self.losses
 
 
-def summarize_duel(matches: pd.DataFrame, sprt: Mapping[str, float] | None) -> Duel:
+def summarize_duel(matches: pd.DataFrame, sprt: Sprt | None) -> Duel:
     """`matches` are those of exactly two bots, and there is at least one."""
     first, second = matches["black"].cat.categories
     as_black = matches["black"] == first
@@ -50,9 +50,8 @@ def summarize_duel(matches: pd.DataFrame, sprt: Mapping[str, float] | None) -> D
         counts = _counts(pairs.loc[~pairs["repeat"], "halves"], 5)
     else:
         counts = _counts(halves[~matches["repeat"]], 3)
-    test = _replayed(Sprt(**sprt), pairs) if sprt else None
     estimate = elo_difference(counts)
-    return Duel(first, second, wins, draws, losses, counts if paired else (), *estimate, test)
+    return Duel(first, second, wins, draws, losses, counts if paired else (), *estimate, sprt)
 
 
 def elo_difference(counts: Sequence[int]) -> tuple[float, float, float]:
@@ -91,13 +90,4 @@ def _whole_pairs(matches: pd.DataFrame) -> pd.DataFrame:
         as_black=("as_black", "sum"),
         repeat=("repeat", "all"),
     )
-    return pairs[(pairs["matches"] == 2) & (pairs["as_black"] == 1)].reset_index()
-
-
-def _replayed(test: Sprt, pairs: pd.DataFrame) -> Sprt:
-    """The test as the run saw it: pairs in schedule order, up to the first that is missing."""
-    for expected, (pair, halves) in enumerate(zip(pairs["pair"], pairs["halves"], strict=True), 1):
-        if pair != expected or test.verdict:
-            break
-        test.add(halves / 2)
-    return test
+    return pairs[(pairs["matches"] == 2) & (pairs["as_black"] == 1)]

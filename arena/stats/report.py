@@ -114,8 +114,8 @@ def build_report(
     rules = _Rules.of(sources, method)
     overall = rules.section(matches, boards)
     bots = list(matches["black"].cat.categories)
-    sprt = sources[0].settings.get("sprt") if len(sources) == 1 and not filtered else None
-    title = " + ".join(str(source.settings["name"]) for source in sources)
+    sprt = sources[0].sprt if len(sources) == 1 and not filtered else None
+    title = _title(sources)
     return Report(
         title=f"{title} ({', '.join(board.label for board in boards)})" if filtered else title,
         sources=tuple(sources),
@@ -134,7 +134,7 @@ def build_report(
         warnings=(
             *cautions.about_sources(sources),
             *cautions.about_names(bots),
-            *cautions.about_repeats(matches),
+            *cautions.about_repeats(matches, sprt is not None),
             *cautions.about_groups(overall.standings),
         ),
     )
@@ -193,6 +193,12 @@ class _Rules:
         for bye in self.byes:
             points[bye.bot] += bye.points * boards / max(self.all_boards, 1)
         return points
+
+
+def _title(sources: Sequence[Source]) -> str:
+    names = [str(source.settings["name"]) for source in sources]
+    alike = len(set(names)) < len(names)  # as those of duels are
+    return " + ".join([str(source.folder) for source in sources] if alike else names)
 
 
 def _board_sections(

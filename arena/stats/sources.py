@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 
 from arena.errors import InputError
+from arena.stats.sprt import Sprt
 from arena.store.database import explained
 from arena.store.frames import read_matches
 from arena.store.reader import Board, Bye, Store, open_store
+from arena.store.schedule import pair_scores
 from arena.store.selection import select_boards
 
 
@@ -29,7 +31,8 @@ class Source:
     fingerprints: dict[str, set[str]]
     byes: list[Bye]
     played: int
-    scheduled: int
+    scheduled: int  # once an SPRT has decided, no more than are played
+    sprt: Sprt | None
 
 
 def read_folders(
@@ -60,11 +63,11 @@ def read_folders(
 
 def _describe(store: Store) -> Source:
     with explained(store.folder):
-        played = store.played()
+        played, settings = store.played(), store.meta("settings") or {}
+        sprt = _replayed(Sprt(**settings["sprt"]), store) if settings.get("sprt") else None
         return Source(
             folder=store.folder,
-            settings={"name": store.folder.name, "format": "import"}
-            | (store.meta("settings") or {}),
+            settings={"name": store.folder.name, "format": "import"} | settings,
             versions=store.meta("versions"),
             skipped=store.meta("skipped") or {},
             bots=store.bots(),
@@ -72,8 +75,15 @@ def _describe(store: Store) -> Source:
             fingerprints=store.fingerprints(),
             byes=store.byes(),
             played=played,
-            scheduled=max(store.scheduled(), played),
+            scheduled=played if sprt and sprt.verdict else max(store.scheduled(), played),
+            sprt=sprt,
         )
+
+
+def _replayed(test: Sprt, store: Store) -> Sprt:
+    for pair_score in pair_scores(store):
+        test.add(pair_score)
+    return test
 
 
 def _named_matches(

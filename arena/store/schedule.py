@@ -7,6 +7,7 @@ from arena.store.reader import Store
 from arena.store.writer import WritableStore
 
 _PAGE = 500
+_BLACK_POINTS = "CASE winner WHEN 'black' THEN 1.0 WHEN 'white' THEN 0.0 ELSE 0.5 END"
 
 
 class Pair(NamedTuple):
@@ -68,9 +69,15 @@ def forfeits(store: Store) -> int:
     return int(store.db.execute(query).fetchone()[0])
 
 
+def pair_scores(store: Store) -> Iterator[float]:
+    """The first bot's points in each pair in turn, up to the first pair that is not complete."""
+    rows = store.db.execute(f"SELECT id, {_BLACK_POINTS} FROM matches ORDER BY id")
+    for pair, ((_, as_black), (id_, rival)) in enumerate(zip(rows, rows, strict=False), 1):
+        if id_ != 2 * pair:
+            return
+        yield as_black + 1 - rival
+
+
 def results(store: Store) -> Iterator[tuple[int, int, float]]:
     """Black, White and Black's points, for each match in order of id."""
-    return store.db.execute("""
-        SELECT black, white, CASE winner WHEN 'black' THEN 1.0 WHEN 'white' THEN 0.0 ELSE 0.5 END
-        FROM matches ORDER BY id
-    """)
+    return store.db.execute(f"SELECT black, white, {_BLACK_POINTS} FROM matches ORDER BY id")

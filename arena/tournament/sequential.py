@@ -19,9 +19,8 @@ class SequentialTest:
     def __init__(self, sprt: Sprt, store: Store) -> None:
         self.sprt = sprt
         self._held: dict[int, Record] = {}
-        results = (points for _, _, points in stored.results(store))
-        for as_black, rival_as_black in zip(results, results, strict=False):
-            sprt.add(as_black + 1 - rival_as_black)
+        for pair_score in stored.pair_scores(store):
+            sprt.add(pair_score)
 
     @property
     def decided(self) -> bool:

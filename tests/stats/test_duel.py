@@ -75,3 +75,20 @@ def test_sprt_waits_for_a_missing_match(tmp_path):
         store.db.execute("DELETE FROM matches WHERE id = 7")
     test = build_report([tmp_path]).duel.sprt
     assert (test.verdict, test.pairs) == (None, 3)
+
+
+@pytest.mark.parametrize(("wins", "scheduled"), [(16, 16), (14, 20_000)])
+def test_a_decided_sprt_has_nothing_left_to_play(tmp_path, wins, scheduled):
+    tested = league(tmp_path / "x", score("new", "old", wins), sprt=SPRT, name="duel")
+    with write_store(tested) as store:
+        store.db.execute("INSERT INTO pairs VALUES (10000, 1, 1, 1, 2, 0)")
+    other = league(tmp_path / "y", score("new", "old", 2), name="duel")
+    assert build_report([tested], game="swarm").scheduled == scheduled
+    merged = build_report([tested, other])
+    assert (merged.scheduled, merged.duel.sprt) == (scheduled + 2, None)
+    assert merged.title == f"{tested} + {other}"
+
+
+def test_an_sprt_on_repeats_is_not_to_be_trusted(tmp_path):
+    league(tmp_path, score("new", "old", 16, moves=("a1",)), sprt=SPRT)
+    assert "verdict cannot be trusted" in build_report([tmp_path]).warnings[-1]

@@ -41,7 +41,7 @@ def _extent(report: Report) -> str:
     where = ", ".join(boards) if len(boards) <= 2 else f"{len(boards)} boards"
     played = f"{_match_count(report.overall)} on {where}" if boards else "no matches yet"
     text = f"{report.format.capitalize()}, {wording.counted(bots, 'bot')}, {played}."
-    return text + ("" if _decided(report) else _unfinished(report))
+    return text + _unfinished(report)
 
 
 def _unfinished(report: Report) -> str:
@@ -50,10 +50,6 @@ def _unfinished(report: Report) -> str:
     # A Swiss round is scheduled only when the one before is over.
     done, rounds = report.rounds["round"].nunique(), report.settings.get("rounds") or 0
     return f" Unfinished: {done} of {rounds} rounds are played." if 0 < done < rounds else ""
-
-
-def _decided(report: Report) -> bool:
-    return bool(report.duel and report.duel.sprt and report.duel.sprt.verdict)
 
 
 def _match_count(section: Section) -> str:
