@@ -1,6 +1,7 @@
 """A record as rows of the `matches` and `plays` tables, and back."""
 
 import json
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 from itertools import zip_longest
 from typing import Any
@@ -13,6 +14,7 @@ SELECT m.id, pair, round, game, size, options, b.name, w.name, winner, "end", op
 FROM matches m JOIN plays USING (id) JOIN boards ON boards.id = board
 JOIN bots b ON b.id = black JOIN bots w ON w.id = white
 """
+_ALTERNATING = ("swarm", "cilchefor")  # in other games, only a replay tells who made a move
 
 
 def margin(score: dict[str, Any]) -> float | None:
@@ -29,8 +31,8 @@ def match_row(record: Record, board: int, black: int, white: int) -> tuple[Any, 
     moves = record.moves
     digest = int.from_bytes(blake2b(" ".join(moves).encode(), digest_size=7).digest())
     timing: list[float] = []
-    for side in (0, 1):
-        used = [seconds for seconds in record.seconds[side::2] if seconds is not None]
+    for side in _seconds_by_color(record):
+        used = [seconds for seconds in side if seconds is not None]
         timing += [len(used), sum(used), max(used, default=0)]
     return (
         *(record.id, record.pair, record.round, board, black, white),
@@ -38,6 +40,17 @@ def match_row(record: Record, board: int, black: int, white: int) -> tuple[Any, 
         *(moves[0] if moves else None, moves[1:2] == ("swap",), margin(record.score), digest),
         *timing,
     )
+
+
+def _seconds_by_color(record: Record) -> Iterable[Sequence[float | None]]:
+    if record.game in _ALTERNATING:
+        return record.seconds[::2], record.seconds[1::2]
+    sides: dict[Color, list[float | None]] = {color: [] for color in Color}
+    state = record.load_game().new_state()
+    for move, seconds in zip(record.moves, record.seconds, strict=True):
+        sides[state.turn].append(seconds)
+        state.push(move)
+    return sides.values()
 
 
 def play_text(record: Record) -> str:
