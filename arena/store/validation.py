@@ -14,7 +14,9 @@ MAX_NAME = 100
 
 
 def _bot_name(name: str) -> str:
-    if not (name.strip() and name.isprintable() and len(name) <= MAX_NAME):
+    # A tournament file allows the no-break and ideographic spaces, which Python calls unprintable.
+    printable = name.replace("\xa0", "").replace("\u3000", "").isprintable()
+    if not (name.strip() and printable and len(name) <= MAX_NAME):
         raise ValueError(f"should be a name of 1 to {MAX_NAME} printable characters")
     return name
 
@@ -59,7 +61,8 @@ class _Fields(BaseModel):
     winner: Annotated[Color, Field(strict=False)] | None
     end: Annotated[End, Field(strict=False)]
     score: Annotated[dict[str, Any], AfterValidator(_both_colors)]
-    detail: _Text = ""
+    # Any text at all: it may quote a bot's exception, broken Unicode included.
+    detail: Annotated[str, BeforeValidator(lambda text: "" if text is None else text)] = ""
 
 
 def record_from_json(value: Any) -> Record:

@@ -1,5 +1,7 @@
 import json
+from io import StringIO
 
+import pandas as pd
 import pytest
 
 from arena import load_game
@@ -11,7 +13,7 @@ from tests.samples import random_record
 RECORDS = [
     random_record(1, "Zoë", "bob"),
     random_record(2, "bob", "Zoë", game=load_game("cilchefor", 5, pie=False)),
-    random_record(7, "bob", "李", pair=None, time=None, fingerprint=None),
+    random_record(7, "bob", "李\u3000明\xa02", pair=None, time=None, fingerprint=None),
 ]
 OBJECTS = [json.loads(json.dumps(record.as_json())) for record in RECORDS]
 LINES = [json.dumps(value, ensure_ascii=False) for value in OBJECTS]
@@ -42,8 +44,10 @@ def imported(tmp_path, content):
         "\n".join(json.dumps(value, indent=2) for value in OBJECTS),
         TEXT.replace('"id": 1,', '"id": 1.0,').replace('"size": 3,', '"size": 3.0,'),
         TEXT.replace('"options": {"pie": false}', '"options": {}', 1).replace("swarm", "Swarm"),
+        TEXT.replace('"detail": ""', '"detail": null'),
+        pd.read_json(StringIO(TEXT), lines=True).to_json(orient="records", lines=True),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_files_as_people_save_them(tmp_path, content):
     assert imported(tmp_path, content) == RECORDS
@@ -84,7 +88,7 @@ def cut(moves, **changes):
         (changed(options={"komi": 4}), "no option 'komi'"),
         (changed(black="bob"), "black and white are both 'bob'"),
         (changed(black="a\nb"), "printable"),
-        (changed(detail="\ud800"), "detail should be a valid string"),
+        (changed(game="\ud800"), "game should be a valid string"),
         (changed(format=2), "upgrade arena"),
         (changed(fingerprints={}), "did you mean 'fingerprint'"),
         ('{"format": 1}', "the field 'id' is missing"),
