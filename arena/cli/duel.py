@@ -30,6 +30,8 @@ from arena.cli.run import workers_option
     help="The results folder; an existing one is resumed.  [default: a new one]",
 )
 @workers_option
+@click.option("--fresh", is_flag=True, help="Move the old results in DIR aside and start again.")
+@click.option("--allow-changed", is_flag=True, help="Resume although a bot's code has changed.")
 def command(
     bots: tuple[str, str],
     game: str,
@@ -38,7 +40,7 @@ def command(
     time: str,
     sprt: tuple[float, float] | None,
     out: Path | None,
-    workers: int | None,
+    **flags: Any,
 ) -> None:
     """Find out which of two bots is stronger.
 
@@ -69,8 +71,11 @@ def command(
         "time": time,
         "sprt": sprt and {"elo0": sprt[0], "elo1": sprt[1]},
     }
-    again = "run the same command " + ("again" if out else f"with --out {shlex.quote(str(folder))}")
-    run_and_report(load_config(settings, "duel"), folder, Options(workers=workers), again)
+    options = Options(**flags)
+    changes = [] if out else [f"with --out {shlex.quote(str(folder))}"]
+    changes += ["without --fresh"] if options.fresh else []
+    again = f"run the same command {' and '.join(changes) or 'again'}"
+    run_and_report(load_config(settings, "duel"), folder, options, again)
 
 
 def new_folder() -> Path:
