@@ -32,7 +32,8 @@ def load_results(folder: str | os.PathLike[str]) -> Results:
     path, matches, standings = overall_standings(Path(folder).expanduser())
     # Categories save memory, but surprise whoever groups or compares by them.
     texts = matches.select_dtypes("category").columns
-    matches = matches.astype(dict.fromkeys(texts, object)).infer_objects().drop(columns="folder")
+    matches = matches.astype(dict.fromkeys(texts, object)).infer_objects()
+    matches = matches.drop(columns=["folder", "digest"])
     black_won, decided = matches["winner"] == "black", matches["winner"].notna()
     matches["winner_bot"] = matches["black"].where(black_won, matches["white"]).where(decided)
     matches["loser_bot"] = matches["white"].where(black_won, matches["black"]).where(decided)
