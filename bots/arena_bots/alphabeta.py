@@ -6,7 +6,7 @@ from math import inf
 from typing import NamedTuple
 
 from arena import Bot, Clock, State
-from arena_bots.evaluation import EVALUATIONS, by_score
+from arena_bots.evaluation import evaluate, is_quiet
 
 WIN = 1e6
 MAX_DEPTH = 64
@@ -50,7 +50,6 @@ class Search:
     def __init__(self, state: State, clock: Clock | None) -> None:
         self.state = state
         self.clock = clock
-        self.evaluate = EVALUATIONS.get(state.game.name, by_score)
         self.table: dict[int, Entry] = {}
         self.merit: defaultdict[str, int] = defaultdict(int)  # of moves that were best elsewhere
 
@@ -58,7 +57,7 @@ class Search:
         """Bring the best move to the front, at once, so that an unfinished depth still counts."""
         best = -inf
         for move in list(moves):
-            value = self.value_of(move, depth, best, inf)
+            value = self.value_of(move, depth - 1, best, inf)
             if value > best:
                 best = value
                 if value > -WIN:  # when all is lost, keep the move that held out longest
@@ -72,9 +71,9 @@ class Search:
         mover = self.state.turn
         self.state.push(move)
         if self.state.turn is mover:  # another game may give two moves in a row
-            value = self.negamax(depth - 1, alpha, beta)
+            value = self.negamax(depth, alpha, beta)
         else:
-            value = -self.negamax(depth - 1, -beta, -alpha)
+            value = -self.negamax(depth, -beta, -alpha)
         self.state.pop()
         return value
 
@@ -90,15 +89,15 @@ class Search:
                 return known.low
             if known.high <= alpha:
                 return known.high
-        if depth == 0:
-            return self.evaluate(state)
+        if depth == 0 and is_quiet(state):
+            return evaluate(state)
         moves = sorted(state.legal_moves(), key=self.merit.__getitem__, reverse=True)
         if known and known.move in moves:
             moves.insert(0, moves.pop(moves.index(known.move)))
         best, best_move = -inf, moves[0]
+        below = depth if len(moves) == 1 else max(depth - 1, 0)  # a forced move costs no depth
         for move in moves:
-            # A forced move costs no depth, so an exchange is followed to its end.
-            value = self.value_of(move, depth + (len(moves) == 1), max(alpha, best), beta)
+            value = self.value_of(move, below, max(alpha, best), beta)
             if value > best:
                 best, best_move = value, move
                 if best >= beta:

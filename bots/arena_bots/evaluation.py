@@ -1,15 +1,17 @@
-"""How good a position is for the side to move, judged from its text with bit boards."""
+"""How good a position is for the side to move.
 
-from collections.abc import Callable
+Each game has a few features, counted for both colours on bit boards made from the position's
+text. Cilchefor's weights come from a logistic regression on the share of random playouts won,
+and Swarm's from matches between candidates.
+"""
+
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from arena import Color, State
 from arena_bots.greedy import lead
 
-# Fitted by logistic regression to the winners of matches of mcts against itself.
-SWARM_WEIGHTS = (1, 1, 1, 1, 1, 1, 1, 1)
-# For a ring of six cells round a free one, by how many of them one colour holds: 3, 4, 5.
-RING_WEIGHTS = (0.1, 0.4, 1.5)
+Feature = tuple[float, int]  # a weight, and the cells that it counts
 
 
 @cache
@@ -29,78 +31,77 @@ class Board:
         rows = state.position().partition(" ")[0].split("/")
         self._text = (_layout(state.game.size) % tuple(rows)).encode()
         self._row = 2 * state.game.size
+        self.inner = self.surrounded_by(self.cells(".ABCDEFabcdefxo"))
 
     def cells(self, symbols: str) -> int:
         return int(self._text.translate(_marks(symbols)), 2)
 
     def shifts(self, cells: int) -> tuple[int, ...]:
         """The set moved one step in each direction, once round."""
-        row = self._row
+        up, diagonal = self._row, self._row + 1
         return (
             cells << 1,
-            cells << row + 1,
-            cells << row,
+            cells << diagonal,
+            cells << up,
             cells >> 1,
-            cells >> row + 1,
-            cells >> row,
+            cells >> diagonal,
+            cells >> up,
         )
 
-
-def swarm_features(board: Board, symbols: str) -> tuple[int, ...]:
-    """Tall stacks are hard to capture, so they and the links between them decide the game."""
-    low, middle, tall = (board.cells(heights) for heights in (symbols[0], symbols[1], symbols[2:]))
-    stacks, cells = middle | tall, board.cells(".ABCDEFabcdef")
-    east, south_east, south_west, *_ = board.shifts(stacks)
-    inner = cells
-    for shifted in board.shifts(cells):
-        inner &= shifted
-    links = (stacks & east, stacks & south_east, stacks & south_west)
-    a, b, c, d, e, f = board.shifts(tall)
-    return (
-        low.bit_count(),
-        middle.bit_count(),
-        tall.bit_count(),
-        (low & inner).bit_count(),
-        (middle & inner).bit_count(),
-        (tall & inner).bit_count(),
-        sum(link.bit_count() for link in links),
-        (stacks & (a | b | c | d | e | f)).bit_count(),
-    )
+    def surrounded_by(self, cells: int) -> int:
+        a, b, c, d, e, f = self.shifts(cells)
+        return a & b & c & d & e & f
 
 
-def swarm(state: State) -> float:
+def weigh(features: Sequence[Feature]) -> float:
+    return sum(weight * cells.bit_count() for weight, cells in features)
+
+
+def swarm_side(state: State, board: Board, color: Color) -> float:
+    """A singleton is safest on the edge, and a stack joins most groups away from it."""
+    singles, stacks = map(board.cells, ("A", "BCDEF") if color is Color.BLACK else ("a", "bcdef"))
+    largest: int = (*state.score(color), 0)[0]
+    features = [(0.3, singles), (-0.08, singles & board.inner)]
+    features += [(0.2, stacks), (0.1, stacks & board.inner)]
+    return 0.3 * largest + weigh(features)
+
+
+def cilchefor_side(state: State, board: Board, color: Color) -> float:
+    """Bent lines become loops, and a stone is safe where flipping it would make a triangle."""
+    own, rival = "xo" if color is Color.BLACK else "ox"
+    stones = board.cells(own)
+    sides = board.shifts(stones)
+    beside_two = ones = twos = fours = 0  # the last three count a cell's neighbours in binary
+    features = [(0.01, stones), (-0.05, stones & board.inner)]
+    for i, side in enumerate(sides):
+        beside_two |= side & sides[i - 1]
+        ones, twos, fours = ones ^ side, twos ^ ones & side, fours | twos & ones & side
+        features += [(-0.026, stones & side), (0.053, stones & side & sides[i - 2] & ~sides[i - 1])]
+    open_rings = board.cells("." + rival) & board.surrounded_by(board.cells("." + own))
+    features += [
+        (0.06, open_rings & (ones & twos | fours & ~twos)),  # three to five stones of six
+        (0.09, stones & sides[1] & (sides[0] | sides[2])),
+        (0.08, beside_two & board.cells(rival)),
+    ]
+    in_loops: float = state.score(color)
+    return 0.05 * in_loops + weigh(features)
+
+
+_SIDES: dict[str, Callable[[State, Board, Color], float]] = {
+    "swarm": swarm_side,
+    "cilchefor": cilchefor_side,
+}
+
+
+def evaluate(state: State) -> float:
+    """A game that has no evaluation here is judged by its score."""
+    side, mover = _SIDES.get(state.game.name), state.turn
+    if side is None:
+        return lead(state, mover)[1]
     board = Board(state)
-    black, white = swarm_features(board, "ABCDEF"), swarm_features(board, "abcdef")
-    value = sum(w * (b - o) for w, b, o in zip(SWARM_WEIGHTS, black, white, strict=True))
-    return value if state.turn is Color.BLACK else -value
+    return side(state, board, mover) - side(state, board, mover.opponent)
 
 
-def ring_prospects(board: Board, stone: str, enemy: str) -> float:
-    """Loops of six in the making: rings that hold this colour's stones and no enemy's."""
-    centres = board.cells("." + enemy)
-    for open_side in board.shifts(board.cells("." + stone)):
-        centres &= open_side
-    ones = twos = fours = 0  # a binary counter for every cell at once
-    for side in board.shifts(board.cells(stone)):
-        carry = ones & side
-        ones, twos, fours = ones ^ side, twos ^ carry, fours | twos & carry
-    rings = (ones & twos, fours & ~ones & ~twos, fours & ones)
-    return sum(w * (centres & r).bit_count() for w, r in zip(RING_WEIGHTS, rings, strict=True))
-
-
-def cilchefor(state: State) -> float:
-    board = Board(state)
-    stones = board.cells("x").bit_count() - board.cells("o").bit_count()
-    loops: float = state.score(Color.BLACK) - state.score(Color.WHITE)
-    prospects = ring_prospects(board, "x", "o") - ring_prospects(board, "o", "x")
-    value = loops + prospects + STONE * stones
-    return value if state.turn is Color.BLACK else -value
-
-
-def by_score(state: State) -> float:
-    """For a game that has no evaluation of its own."""
-    return lead(state, state.turn)[1]
-
-
-STONE = 0.3
-EVALUATIONS: dict[str, Callable[[State], float]] = {"swarm": swarm, "cilchefor": cilchefor}
+def is_quiet(state: State) -> bool:
+    """False in the middle of a Swarm exchange, where an evaluation would mislead."""
+    return state.game.name != "swarm" or state.color_at(state.legal_moves()[0]) is None
