@@ -87,7 +87,7 @@ class Placement:
                 ends.append(order)
             for stone in members(options):
                 if (more := flipped | 1 << stone) not in seen:
-                    if len(seen) >= MAX_SETS:
+                    if ends and len(seen) >= MAX_SETS:
                         return False
                     seen.add(more)
                     if not search(more, (*order, stone)):

@@ -3,6 +3,7 @@
 #include <nanobind/nanobind.h>
 
 #include <chrono>
+#include <utility>
 
 #include "../rules/pulse.h"
 

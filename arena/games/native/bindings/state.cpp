@@ -3,6 +3,8 @@
 
 #include <nanobind/stl/string.h>
 
+#include <climits>
+
 #include "../rules/cilchefor.h"
 #include "../rules/swarm.h"
 #include "courtesy.h"
@@ -31,8 +33,8 @@ Dice dice_from(nb::handle rng) {
 }
 
 template <class Rules>
-nb::handle name_of(const State<Rules>& state, int cell) {
-    return PyTuple_GET_ITEM(state.setting->names.ptr(), state.rules().grid.index(cell));
+nb::object name_of(const State<Rules>& state, int cell) {
+    return nb::borrow(PyTuple_GET_ITEM(state.setting->names.ptr(), state.rules().grid.index(cell)));
 }
 
 template <class Rules>
@@ -107,8 +109,7 @@ std::string random_move(const State<Rules>& state, nb::handle rng) {
     const Rules& rules = state.rules();
     typename Rules::Move move{};
     if (Courtesy courtesy; rules.roll(now, dice, courtesy, move)) return rules.spell(move);
-    PyErr_SetString(python("arena.games.state", "IllegalMoveError").ptr(), "the game is over");
-    throw nb::python_error();
+    refuse_as_over();
 }
 
 template <class Rules>
@@ -131,66 +132,81 @@ nb::object to_python(const Swarm::Score& sizes) {
     return tuple;
 }
 
+// A list of a known length, quicker to fill than by appending.
+class FixedList {
+public:
+    explicit FixedList(std::size_t length) : list(nb::steal<nb::list>(PyList_New(length))) {
+        if (!list.is_valid()) throw nb::python_error();
+    }
+    void add(nb::object item) { PyList_SET_ITEM(list.ptr(), filled_++, item.release().ptr()); }
+
+    nb::list list;
+
+private:
+    Py_ssize_t filled_ = 0;
+};
+
 nb::list legal_moves(const State<Swarm>& state) {
-    Swarm::Position now = state.now;
-    Word cells = state.rules().playable_cells(now);
-    auto moves = nb::steal<nb::list>(PyList_New(count(cells)));
-    if (!moves.is_valid()) throw nb::python_error();
-    int at = 0;
-    for_each(cells, [&](int cell) {
-        PyList_SET_ITEM(moves.ptr(), at++, name_of(state, cell).inc_ref().ptr());
-    });
-    if (state.rules().can_swap(now)) moves.append("swap");
-    return moves;
+    Word cells = state.rules().playable_cells(state.now);
+    bool can_swap = state.rules().can_swap(state.now);
+    FixedList moves(count(cells));
+    for_each(cells, [&](int cell) { moves.add(name_of(state, cell)); });
+    if (can_swap) moves.list.append("swap");
+    return moves.list;
 }
 
 // Cilchefor's placements, found without touching a Python object.
 struct Listing {
-    struct Entry {
-        int cell;
-        std::size_t first, length;  // its spelling in `text`; none if the move is a bare cell
-    };
-
-    Listing(const Cilchefor& rules, const Cilchefor::Position now) {
+    Listing(const Cilchefor& rules, const Cilchefor::Position now) : bare(rules.allowed(now)) {
         Courtesy courtesy;
-        Outcomes outcomes;
-        Cells cells = rules.allowed(now);
-        entries.reserve(2 * cells.size());
-        cells.for_each([&](int cell) {
-            if (!may_flip(now.mine, now.theirs, cell)) return entries.push_back({cell, 0, 0});
-            Placement placement(rules.grid, now.mine, now.theirs, cell, courtesy);
-            if (!outcomes.find(placement, rules.max_sets)) cut_short.push_back(cell);
-            for (const auto& outcome : outcomes.found()) {
-                Chain chain;
-                outcomes.copy_chain(outcome, chain);
-                std::size_t first = text.size();
-                if (chain.size > 1) text += rules.spell(chain);
-                entries.push_back({cell, first, text.size() - first});
-            }
+        Turn turn(rules.grid, now.mine, now.theirs, courtesy);
+        Cells flipping = bare & may_flip(rules.grid, now.mine, now.theirs);
+        if (flipping) turn.find_loops();
+        bare = bare - flipping;
+        flipping.for_each([&](int cell) {
+            if (!outcomes.add(turn, cell, rules.max_sets)) cut_short.push_back(cell);
         });
     }
 
-    std::vector<Entry> entries;
-    std::string text;
+    Cells bare;         // where nothing flips
+    Outcomes outcomes;  // of the other cells
     std::vector<int> cut_short;
 };
 
+nb::object spelled(const Grid& grid, Span chain) {
+    char text[Chain::MOST * 4];
+    std::size_t length = write_chain(text, grid, chain) - text;
+    nb::object move = nb::steal(PyUnicode_New(length, 127));
+    if (!move) throw nb::python_error();
+    std::copy_n(text, length, static_cast<char*>(PyUnicode_DATA(move.ptr())));
+    return move;
+}
+
 nb::list legal_moves(const State<Cilchefor>& state) {
-    Cilchefor::Position now = state.now;
-    nb::list moves;
-    if (Cilchefor::is_over(now)) return moves;
-    Listing listing(state.rules(), now);
+    const Cilchefor& rules = state.rules();
+    if (Cilchefor::is_over(state.now)) return {};
+    bool can_swap = rules.can_swap(state.now);
+    Listing listing(rules, state.now);
     for (int cell : listing.cut_short)
         python("arena.games.cilchefor.flips", "warn_of_cap")(name_of(state, cell), 1);
-    for (auto [cell, first, length] : listing.entries) {
-        if (length)
-            moves.append(nb::str(listing.text.data() + first, length));
-        else
-            moves.append(name_of(state, cell));
-    }
-    if (state.rules().can_swap(now)) moves.append("swap");
-    if (listing.entries.empty()) moves.append("pass");
-    return moves;
+
+    const Outcomes& outcomes = listing.outcomes;
+    FixedList moves(listing.bare.size() + outcomes.size());
+    int next = 0;
+    auto add_outcomes_before = [&](int cell) {
+        for (; next < outcomes.size() && outcomes[next].front() < cell; ++next) {
+            Span chain = outcomes[next];
+            moves.add(chain.size == 1 ? name_of(state, chain.front()) : spelled(rules.grid, chain));
+        }
+    };
+    listing.bare.for_each([&](int cell) {
+        add_outcomes_before(cell);
+        moves.add(name_of(state, cell));
+    });
+    add_outcomes_before(INT_MAX);
+    if (can_swap) moves.list.append("swap");
+    if (moves.list.size() == 0) moves.list.append("pass");
+    return moves.list;
 }
 
 template <class Rules, class... RulesArguments>
@@ -243,6 +259,11 @@ void bind_state(nb::module_& module, const char* name) {
 }
 
 }  // namespace
+
+void refuse_as_over() {
+    PyErr_SetString(python("arena.games.state", "IllegalMoveError").ptr(), "the game is over");
+    throw nb::python_error();
+}
 
 void bind_states(nb::module_& module) {
     bind_state<Swarm, int, bool>(module, "SwarmState");

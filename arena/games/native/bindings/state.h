@@ -36,6 +36,10 @@ struct State {
     std::shared_ptr<const Step> last;
 };
 
+// Raises `IllegalMoveError`.
+[[noreturn]] void refuse_as_over();
+
 void bind_states(nb::module_& module);
+void bind_searches(nb::module_& module);
 
 }  // namespace arena

@@ -50,6 +50,13 @@ public:
         return total;
     }
 
+    // There must be a member.
+    int first() const {
+        int word = 0;
+        for (int i = WORDS - 1; i >= 0; --i) word = int(either(words[i], i, word));
+        return 64 * word + lowest(words[word]);
+    }
+
     // The member that has `n` others before it. There must be one.
     int nth(int n) const {
         int word = 0, skipped = 0;
@@ -104,9 +111,9 @@ public:
 
     // The connected part of the set that holds its first member.
     Cells first_group() const {
-        Cells first;
-        first.add(nth(0));
-        return first.flood(*this);
+        Cells seed;
+        seed.add(first());
+        return seed.flood(*this);
     }
 
     std::array<Word, WORDS + 1> words{};  // the last stays 0, so that a window may overhang

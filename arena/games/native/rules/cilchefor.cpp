@@ -13,7 +13,8 @@ std::optional<Position> Cilchefor::after(const Position& now, std::string_view t
     std::size_t cross = text.find('x');
     int cell = grid.find(text.substr(0, cross));
     if (!allowed(now).has(cell)) return {};
-    Placement placement(grid, now.mine, now.theirs, cell, pulse);
+    Turn turn(grid, now.mine, now.theirs, pulse);
+    Placement placement(turn, cell);
     while (cross != text.npos) {
         text.remove_prefix(cross + 1);
         cross = text.find('x');
@@ -47,25 +48,22 @@ bool Cilchefor::roll(Position& now, Dice& dice, Pulse& pulse, Move& move) const 
         now = after_placing(now, cell, {});
         return true;
     }
-    Placement placement(grid, now.mine, now.theirs, cell, pulse);
+    Turn turn(grid, now.mine, now.theirs, pulse);
+    Placement placement(turn, cell);
     while (Cells options = placement.flippable()) {
         int stone = options.nth(dice.pick(options.size()));
         placement.flip(stone);
         move.push(stone);
     }
-    now = {placement.enemies(), placement.friends(), opponent(now.turn), now.first_passer};
+    now = after_placing(now, cell, placement.flipped());
     return true;
 }
 
-std::string Cilchefor::spell(const Move& move) const {
-    if (move.cells[0] == SWAP) return "swap";
-    if (move.cells[0] == PASS) return "pass";
-    std::string text;
-    for (int cell : move) {
-        if (!text.empty()) text += 'x';
-        grid.append_name(text, cell);
-    }
-    return text;
+std::string Cilchefor::spell(Span move) const {
+    if (move.front() == SWAP) return "swap";
+    if (move.front() == PASS) return "pass";
+    char text[Chain::MOST * 4];
+    return {text, write_chain(text, grid, move)};
 }
 
 Word Cilchefor::key(const Position& now) const {

@@ -16,6 +16,10 @@ public:
         std::uint8_t passes = 0;  // just made in a row
 
         const Cells& held_by(Color color) const { return color == turn ? mine : theirs; }
+        bool operator==(const Position& b) const {
+            return mine == b.mine && theirs == b.theirs && turn == b.turn &&
+                   first_passer == b.first_passer && passes == b.passes;
+        }
     };
 
     using Move = Chain;
@@ -54,7 +58,7 @@ public:
     // Makes a random move, unless the game is over.
     bool roll(Position& now, Dice& dice, Pulse& pulse, Move& move) const;
 
-    std::string spell(const Move& move) const;
+    std::string spell(Span move) const;
 
     Score score(const Position& now, Color color) const {
         return stones_in_loops(grid, now.held_by(color)).size() + 0.5 * (now.first_passer == color);

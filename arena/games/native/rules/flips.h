@@ -1,23 +1,43 @@
 // The twin of cilchefor/flips.py: which enemy stones flip after a placement.
 #pragma once
 
-#include <climits>
-
 #include "shapes.h"
 
 namespace arena {
 
 // A move: the placed cell, then the flipped ones in order. SWAP and PASS stand alone.
+struct Span {
+    int front() const { return cells[0]; }
+
+    Cells flipped() const {
+        Cells set;
+        for (int i = 1; i < size; ++i) set.add(cells[i]);
+        return set;
+    }
+
+    const std::int16_t* cells;
+    int size;
+};
+
+// Room for a move.
 struct Chain {
     static constexpr int MOST = 217;  // the cells of the largest board
 
     void push(int cell) { cells[size++] = std::int16_t(cell); }
-    const std::int16_t* begin() const { return cells; }
-    const std::int16_t* end() const { return cells + size; }
+    operator Span() const { return {cells, size}; }
 
     int size = 0;
     std::int16_t cells[MOST];
 };
+
+// Writes at most four characters a cell, and returns their end.
+inline char* write_chain(char* text, const Grid& grid, Span chain) {
+    for (int i = 0; i < chain.size; ++i) {
+        text = grid.write_name(text, chain.cells[i]);
+        *text++ = 'x';
+    }
+    return text - 1;
+}
 
 // The enemy neighbours that would make no triangle with a chain stone and one of its friends.
 constexpr Ring contacts(Ring friends, Ring enemies) {
@@ -30,19 +50,53 @@ inline bool may_flip(const Cells& friends, const Cells& enemies, int cell) {
     return friendly && contacts(friendly, enemies.ring(cell));
 }
 
+// The same for all cells at once.
+inline Cells may_flip(const Board& board, const Cells& friends, const Cells& enemies) {
+    return Cells::of([&](int i) -> Word {
+        if (i >= board.words) return 0;
+        auto friendly = [&](int side) { return friends.facing(i, Cells::STEPS[side % 6]); };
+        Word any_friend = 0, any_contact = 0;
+#pragma GCC unroll 6
+        for (int side = 0; side < 6; ++side) {
+            any_friend |= friendly(side);
+            any_contact |=
+                enemies.facing(i, Cells::STEPS[side]) & ~(friendly(side + 1) | friendly(side + 5));
+        }
+        return any_friend & any_contact;
+    });
+}
+
+// The start of a turn. It keeps what its placements learn about the enemy's loops.
+class Turn {
+public:
+    Turn(const Board& board, const Cells& friends, const Cells& enemies, Pulse& pulse)
+        : friends(friends), enemies(enemies), pulse(pulse), board_(board) {}
+
+    // Whether `stone` may join `flipped`, which spares a loop: it matters only if it is in one.
+    bool spares_a_loop(const Cells& flipped, int stone) {
+        return in_no_loop_.has(stone) || examine(flipped, stone);
+    }
+
+    // Pays when many placements are to be tried. Otherwise it is put off for as long as it can be.
+    void find_loops();
+
+    const Cells friends, enemies;
+    Pulse& pulse;
+
+private:
+    bool examine(const Cells& flipped, int stone);
+
+    const Board& board_;
+    Cells in_no_loop_;  // enemy stones of which that is known
+    bool loops_found_ = false;
+    std::vector<Cells> loops_;
+};
+
 // A stone just placed, and the flips made so far.
 class Placement {
 public:
-    Placement(const Board& board, const Cells& friends, const Cells& enemies, int cell,
-              Pulse& pulse)
-        : board_(board),
-          pulse_(pulse),
-          old_enemies_(enemies),
-          friends_(friends),
-          enemies_(enemies) {
-        friends_.add(cell);
+    Placement(Turn& turn, int cell) : turn_(turn), least_reach_(turn.friends.ring(cell) ? 2 : 1) {
         chain_.push(cell);
-        least_reach_ = friends.ring(cell) ? 2 : 1;
     }
 
     // The stones that can flip next.
@@ -50,62 +104,61 @@ public:
 
     void flip(int stone) {
         chain_.push(stone);
-        toggle(stone);
+        flipped_.toggle(stone);
     }
 
-    void unflip() { toggle(chain_.cells[--chain_.size]); }
+    void unflip() { flipped_.toggle(chain_.cells[--chain_.size]); }
 
     const Chain& chain() const { return chain_; }
-    const Cells& friends() const { return friends_; }
-    const Cells& enemies() const { return enemies_; }
-    Cells flipped() const { return old_enemies_ ^ enemies_; }
+    const Cells& flipped() const { return flipped_; }
 
 private:
-    void toggle(int stone) {
-        friends_.toggle(stone);
-        enemies_.toggle(stone);
-    }
     bool reaches(int length);
-    bool spares_a_loop(int stone);
 
-    const Board& board_;
-    Pulse& pulse_;
-    Cells old_enemies_, friends_, enemies_;
+    Turn& turn_;
+    Cells flipped_;
     Chain chain_;
-    int least_reach_, most_reach_ = INT_MAX;
-    Cells in_no_loop_;  // enemy stones of which that is known
-    bool loops_found_ = false;
-    std::vector<Cells> loops_;
+    int least_reach_, most_reach_ = Chain::MOST;
 };
 
-// Finds the sets that flipping can end with. One finder serves many placements, to keep its memory.
+// A list of moves, one for each set that flipping can end with.
 class Outcomes {
 public:
-    struct Outcome {
-        Cells flipped;
-        int first, last;  // its chain's place in `cells_`
-    };
+    Outcomes();
 
-    // Looks at `max_sets` sets of flips at most, and tells whether that was all of them.
-    bool find(Placement& placement, int max_sets);
+    // Appends a cell's moves in their legal order: one, then more until it has seen `max_sets`
+    // sets of flips. Tells whether it found all.
+    bool add(Turn& turn, int cell, int max_sets);
 
-    // In the order of the legal moves.
-    const std::vector<Outcome>& found() const { return found_; }
-    void copy_chain(const Outcome& outcome, Chain& chain) const;
+    void clear() {
+        found_.clear();
+        cells_.clear();
+    }
+
+    int size() const { return int(found_.size()); }
+    Span operator[](int i) const { return span(found_[i]); }
 
 private:
-    bool search(Placement& placement, bool forked);
-    bool remember(const Cells& set);
+    struct Place {  // of a move in `cells_`
+        int first, size;
+    };
 
     struct Slot {
         std::uint32_t tag, number;  // part of a set's hash, and its place in `seen_` plus 1
     };
 
-    int sets_left_ = 0;
-    std::vector<Outcome> found_;
+    Span span(Place place) const { return {cells_.data() + place.first, place.size}; }
+    bool search(Placement& placement, bool forked);
+    bool remember(const Cells& set);
+    void grow_table();
+
+    std::vector<Place> found_;
     std::vector<std::int16_t> cells_;
+
+    // For the cell in hand:
+    int sets_left_ = 0, found_before_ = 0;
     std::vector<Cells> seen_;
-    std::vector<Slot> table_;
+    std::vector<Slot> table_;  // open-addressed; in use only once `seen_` is too long to scan
 };
 
 }  // namespace arena

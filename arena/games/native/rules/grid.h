@@ -55,11 +55,13 @@ public:
         return rows[row].first + number - 1;
     }
 
-    void append_name(std::string& text, int cell) const {
-        int row = index_[cell].row, number = cell - rows[row].first + 1;
-        text += char('a' + row);
-        if (number >= 10) text += '1';
-        text += char('0' + number % 10);
+    // Writes at most three characters, and returns their end.
+    char* write_name(char* text, int cell) const {
+        int row = index_[cell].row, number = cell - rows[row].first + 1, tens = number >= 10;
+        text[0] = char('a' + row);
+        text[1] = '1';
+        text[1 + tens] = char('0' + number - 10 * tens);
+        return text + 2 + tens;
     }
 
     // The rows of a position text, from `symbol_at(cell)`.

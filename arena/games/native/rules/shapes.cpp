@@ -56,7 +56,7 @@ bool may_be_in_loop(const Cells& stones, int stone) {
 }
 
 bool is_ring(const Cells& stones) {
-    int start = stones.nth(0), stone = start, length = 0;
+    int start = stones.first(), stone = start, length = 0;
     Ring back = 0;
     do {
         Ring ring = stones.ring(stone);
@@ -71,10 +71,7 @@ bool is_ring(const Cells& stones) {
 
 Cells stones_in_loops(const Board& board, const Cells& stones) {
     Cells found;
-    any_loop(board, stones, [&](const Cells& loop) {
-        found = found | loop;
-        return false;
-    });
+    each_loop(stones, enclosed_by(board, stones), [&](const Cells& loop) { found = found | loop; });
     return found;
 }
 

@@ -44,17 +44,20 @@ bool may_be_in_loop(const Cells& stones, int stone);
 
 bool is_ring(const Cells& stones);
 
-// Calls `wanted(loop)` for the loops of `stones` until it is true, and tells whether it was.
-template <class Wanted>
-bool any_loop(const Board& board, const Cells& stones, Wanted wanted) {
+// The cells from which `stones` bar every way to the edge.
+inline Cells enclosed_by(const Board& board, const Cells& stones) {
     Cells open = board.all - stones;
-    Cells enclosed = open - (board.edge & open).flood(open);
+    return open - (board.edge & open).flood(open);
+}
+
+// Calls `visit(loop)` for each loop of `stones`, given all that they enclose.
+template <class Visit>
+void each_loop(const Cells& stones, Cells enclosed, Visit visit) {
     while (enclosed) {
         Cells region = enclosed.first_group(), rim = region.spread() & stones;
-        if ((region.size() == 1 || is_ring(rim)) && wanted(rim)) return true;
+        if (region.size() == 1 || is_ring(rim)) visit(rim);
         enclosed = enclosed - region;
     }
-    return false;
 }
 
 Cells stones_in_loops(const Board& board, const Cells& stones);

@@ -39,6 +39,10 @@ public:
 
         Word singletons() const { return heights.ones & ~(heights.twos | heights.fours); }
         Word held_by(Color color) const { return color == turn ? mine : theirs; }
+        bool operator==(const Position& b) const {
+            return turn == b.turn && mine == b.mine && heights.ones == b.heights.ones &&
+                   heights.twos == b.heights.twos && heights.fours == b.heights.fours;
+        }
     };
 
     using Move = int;  // a cell or SWAP
@@ -105,18 +109,15 @@ public:
     }
 
     std::string spell(Move move) const {
-        std::string text;
-        if (move == SWAP) return "swap";
-        grid.append_name(text, move);
-        return text;
+        char text[3];
+        return move == SWAP ? "swap" : std::string(text, grid.write_name(text, move));
     }
 
     static Score score(const Position& now, Color color) {
         Score sizes{};
         int groups = 0;
         for (Word left = now.held_by(color); left;) {
-            Word group = left & -left;
-            for (Word grown; (grown = spread(group) & left) != group;) group = grown;
+            Word group = first_group(left);
             left ^= group;
             int at = groups++;
             for (; at && sizes[at - 1] < count(group); --at) sizes[at] = sizes[at - 1];
@@ -163,9 +164,6 @@ public:
         return now;
     }
 
-    Grid grid;
-
-private:
     // The cells and all that touch them, spare bits included.
     static constexpr Word spread(Word cells) {
         Word left = cells | cells >> 1, right = cells | cells << 1;
@@ -176,6 +174,16 @@ private:
         return (spread(bit(STRIDE)) ^ bit(STRIDE)) << (cell - STRIDE);
     }
 
+    // The connected part of `cells` that holds the first of them.
+    static Word first_group(Word cells) {
+        Word group = cells & -cells;
+        for (Word grown; (grown = spread(group) & cells) != group;) group = grown;
+        return group;
+    }
+
+    Grid grid;
+
+private:
     // How many of `cells` touch each cell: six shifted sets, summed by full adders.
     static Numbers count_neighbors(Word cells) {
         auto add = [](Word a, Word b, Word c) {
