@@ -1,4 +1,6 @@
-from arena.games import Game
+from typing import type_check_only
+
+from arena.games import Game, State
 
 # `twins.twin_class` makes these two into `State`s.
 class SwarmState:
@@ -12,3 +14,10 @@ class CilcheforState:
         def __init__(self, size: int, pie: bool, max_sets: int, /) -> None: ...
 
     def __init__(self, game: Game, rules: Rules, position: str) -> None: ...
+
+@type_check_only
+class Search:  # SwarmSearch or CilcheforSearch
+    def choose_by_iterations(self, state: State, iterations: int) -> str: ...
+    def choose_by_time(self, state: State, aim: float, limit: float) -> str: ...
+
+def search(state: State, weights: bytes, memory: int) -> Search: ...

@@ -7,4 +7,5 @@ NB_MODULE(_core, module) {
     // A bot may well keep states until the process ends.
     nanobind::set_leak_warnings(false);
     arena::bind_states(module);
+    arena::bind_searches(module);
 }
