@@ -13,7 +13,7 @@ from arena.players.finding import find_bot
 from arena.players.seat import Seat
 from arena.players.timing import TimeControl
 from arena.views.board.frames import advance, first_frame
-from arena.views.plain import harmless, one_line
+from arena.views.plain import one_line
 from arena.views.replay.files import write_replay
 from arena.views.replay.model import Replay
 
@@ -163,5 +163,4 @@ class Session:
 
 
 def _explained(seat: Seat, failure: BotFailure) -> str:
-    tail = harmless(seat.output).rstrip().split("\n")[-12:]
-    return "\n".join([one_line(f"{seat.entrant.name} {failure}"), *tail]).rstrip()
+    return one_line(f"{seat.entrant.name} {failure}")

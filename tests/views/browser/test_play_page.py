@@ -1,0 +1,93 @@
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.views.support import TWO_OUTCOMES, install_plugins, scripted, serving, write_bots
+
+pytestmark = pytest.mark.browser
+
+
+@pytest.fixture(autouse=True)
+def bots(tmp_path):
+    write_bots(tmp_path)
+
+
+def cell(page, name):
+    return page.locator(f"[data-cell={name}]")
+
+
+def await_turn(page, before):
+    """Until there are more moves than `before`, and the bot has no more to make."""
+    expect(page.locator(".moves li").nth(before)).to_be_attached()
+    expect(page.locator("#status")).to_contain_text(re.compile("Your move|over"))
+
+
+@pytest.mark.parametrize("game", [["swarm"], ["cilchefor", "--size", 5, "--color", "white"]])
+def test_a_whole_game_by_clicks(arena, page, tmp_path, game):
+    rival = ["--against", "bots.py:Scripted", "--out", "game.json"]
+    with serving(tmp_path, *game, *rival) as (_, address):
+        page.goto(address)
+        status, buttons = page.locator("#status"), page.locator("#choices button")
+        expect(status).to_have_text("Your move")
+        while status.text_content() == "Your move":
+            before = page.locator(".moves li").count()
+            (buttons if buttons.count() else page.locator(".legal")).last.click()
+            if status.text_content().startswith("Choose"):
+                buttons.first.click()
+            await_turn(page, before)
+        result = page.locator(".result").inner_text()
+        with page.expect_download() as download:
+            page.get_by_text("Save").click()
+        kept = json.loads((tmp_path / "game.json").read_text())
+        assert json.loads(download.value.path().read_text()) == kept
+    assert " wins, " in result
+    assert result.strip() in arena("replay", "game.json").stdout
+
+
+def test_previews_outcomes_rules_undo_and_a_new_game(page, tmp_path):
+    game = ["cilchefor", "--size", 5, "--against", scripted(TWO_OUTCOMES), "--time", "50ms"]
+    with serving(tmp_path, *game) as (_, address):
+        page.goto(address)
+        for number, move in enumerate(TWO_OUTCOMES[::2]):
+            cell(page, move).click()
+            await_turn(page, 2 * number)
+        cell(page, "d4").click()
+        expect(page.locator("#message")).to_have_text("d4 is occupied")
+        cell(page, "e4").hover()
+        expect(page.locator(".flip")).to_have_count(2)
+        page.locator("h1").hover()
+        expect(page.locator(".flip")).to_have_count(0)
+        cell(page, "e4").click()
+        expect(page.locator("#choices button")).to_have_text(["e4xd4xf4", "e4xe5"])
+        page.get_by_role("button", name="e4xe5").hover()
+        expect(page.locator(".flip")).to_have_attribute("data-at", "e5")
+        page.get_by_role("button", name="e4xe5").click()
+        await_turn(page, 6)
+        expect(page.locator(".moves b").nth(6)).to_have_text("e4xe5")
+        page.get_by_text("Undo").click()
+        expect(page.locator(".moves b")).to_have_text(TWO_OUTCOMES)
+        page.get_by_text("Hint").click()
+        expect(page.locator(".hinted")).to_have_count(1)
+        page.locator("#white").click()
+        expect(page.locator("#choices button")).to_have_text(["swap"])
+
+
+def test_a_bot_that_fails_can_be_asked_again(page, tmp_path):
+    with serving(tmp_path, "swarm", "--against", "bots.py:CrashesOnce") as (_, address):
+        page.goto(address)
+        cell(page, "c3").click()
+        expect(page.locator("#message")).to_contain_text("only this once")
+        page.get_by_text("Ask again").click()
+        await_turn(page, 1)
+
+
+def test_a_game_without_a_board_has_a_button_for_each_move(page, tmp_path):
+    env = install_plugins(tmp_path)
+    with serving(tmp_path, "nim", "--against", "bots.py:Scripted", env=env) as (_, address):
+        page.goto(address)
+        for before in (0, 2):
+            page.locator("#choices button", has_text="3").click()
+            await_turn(page, before)
+        expect(page.locator(".result")).to_contain_text("Human (black) wins")

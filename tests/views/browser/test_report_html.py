@@ -1,0 +1,130 @@
+import json
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from arena.match.record import End
+from arena.stats.report import build_report
+from arena.views.report import selection
+from arena.views.report.page import report_page
+from tests.samples import save_results
+from tests.views.support import MATHTEXT, SCRIPT_TAG, install_plugins, round_robin
+
+pytestmark = pytest.mark.browser
+
+BOTS = ["zed", SCRIPT_TAG, MATHTEXT, "Zoë 李"]
+BOARDS = [("swarm", 3), ("cilchefor", 5)]
+
+
+@pytest.fixture
+def show(page, tmp_path):
+    def show(*runs, at="", method="trueskill"):
+        folders = [save_results(tmp_path / f"cup {n}", run) for n, run in enumerate(runs)]
+        report = build_report(folders, method)
+        (tmp_path / "report.html").write_text(report_page(report))
+        page.goto((tmp_path / "report.html").as_uri() + at)
+        return report
+
+    return show
+
+
+def test_standings_sort_and_switch_by_board(page, show):
+    report = show(round_robin(BOTS, BOARDS, rounds=2))
+    names, points = page.locator("#standings .bot"), page.locator("#standings td:nth-child(3)")
+    standings = report.overall.standings
+    expect(names).to_have_text(list(standings["bot"]))
+    top = standings.iloc[0]
+    expect(page.locator("#standings")).to_contain_text(f"{top.low:.1f} to {top.high:.1f}")
+    for ascending in (False, True):
+        page.get_by_role("button", name="Points").click()
+        expected = standings["points"].sort_values(ascending=ascending)
+        expect(points).to_have_text([f"{value:g}" for value in expected])
+    board = report.boards[1]
+    page.get_by_label("Board", exact=True).select_option(label=board.label)
+    expect(points).to_have_text([f"{value:g}" for value in board.standings["points"]])
+    expect(page.locator(".game > h3")).to_have_text([board.label])
+
+
+def test_two_clicks_lead_from_the_cross_table_to_a_replay_with_its_own_link(page, show):
+    records = round_robin(BOTS, BOARDS)
+    show(records)
+    theirs = [r for r in records if {r.black, r.white} == {"zed", SCRIPT_TAG}]
+    wins = sum(r.bot(r.winner) == "zed" for r in theirs)
+    page.get_by_label(f"zed {wins} : {4 - wins} {SCRIPT_TAG}").click()
+    rows = page.locator("#list-dialog tbody tr")
+    expect(rows).to_have_count(4)
+    rows.nth(1).click()
+    expect(page.locator("#replay-title")).to_have_text(f"{SCRIPT_TAG} vs zed")
+    page.keyboard.press("ArrowLeft")
+    last = len(theirs[1].moves)
+    page.wait_for_url(f"**#match=2&move={last - 1}")
+    page.reload()
+    expect(page.locator(".counter")).to_have_text(f"{last - 1} / {last}")
+    page.keyboard.press("Escape")
+    expect(page.locator(".viewer")).to_be_hidden()
+
+
+def test_charts_forfeits_and_the_games(page, show):
+    records = round_robin(BOTS, BOARDS)
+    records[0] = replace(records[0], end=End.ILLEGAL, detail=f"played {SCRIPT_TAG}")
+    show(records)
+    for chart in ("#by-board", "#over-run"):
+        expect(page.locator(f"{chart} .series")).to_have_count(4)
+        expect(page.locator(f"{chart} text", has_text=MATHTEXT)).to_be_visible()
+    expect(page.locator("#forfeits")).to_contain_text(f"played {SCRIPT_TAG}")
+    counted = [r for r in records[1:] if r.game == "swarm"]
+    swarm = page.locator(".game", has_text="swarm-3")
+    expect(swarm).to_contain_text(f"{sum(r.winner == 'black' for r in counted)} of 11")
+    expect(swarm.locator(".map circle")).to_have_count(len({r.moves[0] for r in counted}))
+    swarm.get_by_label("Pool cells").check()
+    assert swarm.locator(".map circle").count() > len({r.moves[0] for r in counted})
+    bars = swarm.locator(".histogram").first.locator("rect title")
+    expect(bars.first).to_be_attached()
+    assert sum(int(text.split()[-2]) for text in bars.all_text_contents()) == 11
+    expect(page.locator(".game", has_text="cilchefor-5")).to_contain_text("White swaps")
+
+
+def test_a_match_that_is_not_embedded_gives_its_command(page, show, tmp_path, monkeypatch):
+    monkeypatch.setattr(selection, "MAX_REPLAYS", 3)
+    show(round_robin(BOTS, BOARDS), at="#match=24")
+    expect(page.locator("#matches .lead")).to_contain_text("3 of the 24 matches")
+    command = page.locator("#replay-dialog code")
+    expect(command).to_have_text(f"arena replay '{tmp_path / 'cup 0'}' 24")
+    expect(page.locator(".viewer")).to_be_hidden()
+
+
+def test_merged_folders_keep_their_matches_apart(page, show):
+    runs = round_robin(BOTS[:2], BOARDS[:1]), round_robin(BOTS[2:], BOARDS[1:])
+    show(*runs, at="#match=1&folder=1", method="elo")
+    expect(page.locator("#replay-title")).to_have_text(f"{MATHTEXT} vs Zoë 李")
+
+
+def test_no_matches(page, show):
+    show([])
+    expect(page.locator("main")).to_contain_text("No match has been played yet")
+
+
+@pytest.mark.parametrize("bots", [2, 40])
+def test_it_fits_a_phone(page, show, bots):
+    page.set_viewport_size({"width": 360, "height": 740})
+    show(round_robin([SCRIPT_TAG, *(f"{n}{'W' * 90}" for n in range(1, bots))], BOARDS[:1]))
+    expect(page.locator(".cross button")).to_have_count(bots * (bots - 1))
+    expect(page.locator(".histogram svg")).to_have_count(2)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_real_swiss_of_plugin_games(arena, page, tmp_path):
+    bots = [{"name": name, "use": "random"} for name in BOTS[:3]]
+    games = ["nim", "fill"]
+    settings = {"name": "cup", "format": "swiss", "time": "20s", "games": games, "bots": bots}
+    (tmp_path / "cup.yaml").write_text(json.dumps(settings))
+    arena("run", "cup.yaml", "--workers", 1, env=install_plugins(tmp_path))
+    page.goto((tmp_path / "results/cup/report.html").as_uri())
+    expect(page.locator("#standings")).to_contain_text("Buchholz")
+    expect(page.locator(".round td", has_text="bye")).to_have_count(2)
+    expect(page.locator("#settings")).to_contain_text("python")
+    expect(page.locator("#settings")).to_contain_text(SCRIPT_TAG)
+    page.locator(".round .opens").first.click()
+    page.locator("#list-dialog tbody tr").first.click()
+    expect(page.locator(".board pre")).to_contain_text("wins")

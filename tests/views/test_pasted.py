@@ -1,0 +1,44 @@
+import pytest
+
+from arena import load_game
+from arena.errors import InputError
+from arena.views.replay.pasted import read_moves
+from tests.views.support import CAPTURE, TWO_OUTCOMES
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "c2 a1 c4 c3 c3",
+        "C2, A1, C4, C3, C3.",
+        "c2,a1,c4,c3,c3",
+        "1. c2 a1 2. c4 c3 3. c3",
+        "1.c2 1...a1 2.c4 2... c3 3.c3 *",
+        "1) c2; 2) a1; 3) c4; 4) c3!; 5) c3",
+        "1\tc2\ta1\r\n2\tc4\tc3\r\n3\tc3\r\n",
+        '["c2", "a1", "c4", "c3", "c3"]',
+        '[Black "a \\"b\\""]\n\n1. c2 {0.1 s} a1 2. c4 c3 3. c3 1-0',
+    ],
+)
+def test_moves_are_read_however_they_are_pasted(text):
+    assert read_moves(load_game("swarm"), text) == CAPTURE
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1. c2 a1 2. c4 c3 3. E1", r"move 5 \(black\), 'E1': a capture is compulsory: c3"),
+        ("c2 z9", r"move 2 \(white\), 'z9': 'z9' is not a cell"),
+        ("c2 c2", r"move 2 .* c2 is occupied"),
+    ],
+)
+def test_a_wrong_move_is_named_with_its_number_and_rule(text, message):
+    with pytest.raises(InputError, match=message):
+        read_moves(load_game("swarm"), text)
+
+
+def test_a_cell_with_several_outcomes_needs_its_flips():
+    game, before = load_game("cilchefor", 5), " ".join(TWO_OUTCOMES)
+    assert read_moves(game, f"{before} E4\N{MULTIPLICATION SIGN}E5")[-1] == "e4xe5"
+    with pytest.raises(InputError, match=r"move 7 .* 2 outcomes"):
+        read_moves(game, f"{before} e4")

@@ -1,0 +1,81 @@
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from arena.match.record import End
+from arena.stats.report import build_report
+from arena.views.report import matches, page, selection
+from tests.samples import save_results
+from tests.views.support import MATHTEXT, SCRIPT_TAG, round_robin
+
+BOTS = ["ann", SCRIPT_TAG, MATHTEXT, "dan", "eve"]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    records = round_robin(BOTS, [("swarm", 3), ("cilchefor", 5)], rounds=2)
+    records[-1] = replace(records[-1], end=End.CRASH, detail="oops", output={"black": "private"})
+    return save_results(tmp_path_factory.mktemp("my results") / "cup", records)
+
+
+def data_of(text):
+    data = json.loads(re.search(r'id="data">(.*?)</script>', text)[1])
+    listed = data["matches"]
+    return data, [dict(zip(listed["columns"], row, strict=True)) for row in listed["rows"]]
+
+
+def test_a_small_run_is_embedded_whole_and_refers_to_nothing_outside(folder):
+    text = page.report_page(build_report([folder]))
+    data, listed = data_of(text)
+    assert len(listed) == len(data["films"]) == 80
+    for match in listed:
+        film = data["films"][match["film"]]
+        assert f"match {match['id']}," in film["subtitle"]
+        assert film["names"]["black"] == data["bots"][match["black"]]
+        assert len(film["frames"]) == match["length"] + 1
+    assert set(re.findall(r"https?://[\w./]+", text)) == {"http://www.w3.org/2000/svg"}
+    assert "<img" not in text
+    assert "private" not in text, "a report is posted, so bots' output stays out of it"
+    assert data["folders"] == [f"'{folder}'"]
+
+
+def test_a_large_run_embeds_forfeits_and_upsets_first_and_then_every_pairing(folder, monkeypatch):
+    monkeypatch.setattr(selection, "MAX_REPLAYS", 18)
+    monkeypatch.setattr(matches, "MAX_LISTED", 50)
+    report = build_report([folder])
+    _, listed = data_of(page.report_page(report))
+    listed.sort(key=lambda match: match["film"])
+    assert len(listed) == 18
+    assert (listed[0]["id"], listed[0]["reason"]) == (80, "oops")
+    greatest = selection.annotated(report)["upset"].nlargest(6)
+    assert [match["upset"] for match in listed[1:7]] == pytest.approx(list(greatest), abs=1e-3)
+    assert len({frozenset([match["black"], match["white"]]) for match in listed}) == 10
+    assert {match["board"] for match in listed[7:]} == {0, 1}
+
+
+def test_replays_give_way_to_the_limit_on_the_pages_size(folder, monkeypatch):
+    monkeypatch.setattr(page, "PAGE_BYTES", 400_000)
+    monkeypatch.setattr(page, "LIST_BYTES", 100_000)
+    text = page.report_page(build_report([folder]))
+    assert len(text.encode()) < 400_000
+    assert 0 < len(data_of(text)[0]["films"]) < 80
+
+
+def test_a_match_that_no_longer_replays_is_still_listed(tmp_path):
+    first, second = round_robin(BOTS[:2], [("swarm", 3)])
+    folder = save_results(tmp_path / "r", [replace(first, moves=("c3", "c3")), second])
+    _, listed = data_of(page.report_page(build_report([folder])))
+    assert [match["film"] for match in listed] == [None, 0]
+
+
+def test_the_balance_study_fills_in_every_board(arena, tmp_path):
+    study = (Path(__file__).parents[2] / "tournaments/balance.yaml").read_text()
+    study = re.sub(r"(iterations|matches_per_pairing): \d+", r"\1: 4", study)
+    (tmp_path / "balance.yaml").write_text(study)
+    arena("run", "balance.yaml", "--workers", 1)
+    data, _ = data_of((tmp_path / "results/balance/report.html").read_text())
+    assert [game["fromStart"] for game in data["games"]] == [4] * 5
+    assert sum(game["pie"] for game in data["games"]) == 2
