@@ -11,7 +11,7 @@ from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 from arena.errors import ArenaError
 from arena.games import Color, HexGame
 from arena.views.board.drawing import centre, hexagon
-from arena.views.board.frames import advance
+from arena.views.board.frames import Kind, advance
 from arena.views.play.session import Session
 from arena.views.replay.files import as_json
 from arena.views.replay.film import Stage
@@ -102,7 +102,9 @@ def _view(session: Session) -> dict[str, Any]:
 
     def preview(move: str) -> dict[str, Any]:
         after = advance(session.state.copy(), now, move)
-        toggled = [stage.part(mark) for mark in shown.symmetric_difference(after.marks())]
+        changed = shown.symmetric_difference(after.marks())
+        # The bot's last move stays marked while the pointer wanders.
+        toggled = [stage.part(mark) for mark in changed if mark.kind is not Kind.PLAYED]
         return {"move": move, "note": after.note(), "toggled": toggled}
 
     choices = {cell: list(map(preview, moves)) for cell, moves in session.moves_by_cell().items()}

@@ -103,7 +103,7 @@ function moveMap(game) {
   const holder = html("div", {}, mapPicture(game, false));
   const pool = html("input", { type: "checkbox", onchange: () => holder.replaceChildren(mapPicture(game, pool.checked)) });
   return [
-    html("p", { class: "note" }, "Black's wins in percent; larger if played more"),
+    html("p", { class: "note" }, "Black's wins in percent; small and pale if seldom played"),
     holder,
     legend("White wins", "Black wins"),
     html("label", { class: "note" }, pool, " Pool cells that are alike by symmetry"),
@@ -120,12 +120,12 @@ function mapPicture({ cells, firstMoves: moves, pie }, pooled) {
   return svg("svg", { viewBox: `${-right} ${-bottom} ${2 * right} ${2 * bottom}`, role: "img", "aria-label": "First moves" },
     cells.map(({ name, x, y }) => {
       const [played, wins, decided, swapped] = ["played", "wins", "decided", "swapped"].map((field) => total(name, field));
-      const share = decided ? wins / decided : 0.5;
+      const shade = (wins + 2) / (decided + 4); // one lucky match should not look like a trend
       const story = played ? `played ${counted(played, "time")}, Black won ${wins}${pie ? `, swapped ${swapped}` : ""}` : "never played";
       return svg("g", { transform: `translate(${x} ${y})`, "data-cell": name },
         svg("title", {}, `${name}${pooled ? " and its like" : ""}: ${story}`),
         svg("polygon", { points: "0,-23 20,-11.5 20,11.5 0,23 -20,11.5 -20,-11.5" }),
-        played ? svg("circle", { r: 12 + 7 * Math.sqrt(played / most), style: `fill:${heat(share)}` }) : null,
-        decided ? svg("text", { dy: "0.35em", style: letters }, Math.round(100 * share)) : null);
+        played ? svg("circle", { r: 12 + 7 * Math.sqrt(played / most), style: `fill:${heat(shade)}` }) : null,
+        decided ? svg("text", { dy: "0.35em", style: letters }, Math.round((100 * wins) / decided)) : null);
     }));
 }

@@ -31,8 +31,12 @@ function bySize() {
   return {
     points: boards.flatMap((board, x) => records(board.bots).map((row) => ({ ...row, x, run: gameOf(board) }))),
     span: [-0.5, boards.length - 0.5],
-    labels: () => [...boards.map((board, x) => [x, 0, board.size]), ...games.map((game) => [middle(game), 1, game])],
+    labels: () => [
+      ...boards.map((board, x) => [x, 0, board.size]),
+      ...games.flatMap((game) => game.split(/(?=\()/).map((part, row) => [middle(game), 1 + row, part])),
+    ],
     dotted: true,
+    leastWidth: games.length > 2 ? 120 + 70 * boards.length : 0, // it scrolls, rather than crowd its labels
   };
 }
 
@@ -44,15 +48,15 @@ function overRun() {
   return { points, span: [0, last], labels, dotted: false };
 }
 
-function drawLines(plot, { points, span, labels, dotted }) {
-  const [width, height] = [plot.clientWidth, 320];
+function drawLines(plot, { points, span, labels, dotted, leastWidth = 0 }) {
+  const [width, height] = [Math.max(plot.clientWidth, leastWidth), 334];
   points = points.filter(({ bot, mu }) => mu !== null && (bot < MAX_LINES || followed.includes(bot)));
   // Early intervals are very wide. They are cut off, rather than let them flatten the lines.
   const settled = points.filter((p) => followed.includes(p.bot) && (dotted || p.x >= span[1] / 3));
   const values = [...points.map((p) => p.mu), ...settled.flatMap((p) => [p.low, p.high])];
   const [low, high] = [Math.min(...values), Math.max(...values)];
   const room = Math.min(width * 0.3, 16 + 7.5 * Math.max(...followed.map((bot) => DATA.bots[bot].length)));
-  const [left, right, bottom] = [36, width - room, height - 38];
+  const [left, right, bottom] = [36, width - room, height - 52];
   const place = scale([low, high], [bottom, 6]);
   const [x, y] = [scale(span, [left, right]), (value) => place(Math.max(low, Math.min(high, value)))];
   const lines = [...groupBy(points, (point) => point.bot)].map(([bot, own]) => ({ bot, own, nameY: y(own.at(-1).mu) }));

@@ -19,6 +19,7 @@ function drawStandings(section) {
   const x = scale([Math.min(...rows.map((r) => r.low)), Math.max(...rows.map((r) => r.high))], [0, 1]);
   const interval = (row) => `${rating(row.low)} to ${rating(row.high)}`;
   const shareOf = (key) => ({ key, kind: "minor", show: (row) => percent(row[key]) });
+  const swiss = DATA.rounds.rows.length > 0;
   const columns = [
     { title: "#", key: "rank", kind: "rank", ascending: true },
     BOT_COLUMN,
@@ -26,7 +27,7 @@ function drawStandings(section) {
     { title: DATA.unit, key: "mu", kind: "strong", show: (row) => rating(row.mu) },
     { key: "mu", kind: "with-bar", show: (row) => bar(x(row.low), x(row.mu), x(row.high), interval(row)) },
     { title: "95% interval", key: "low", kind: "minor muted", show: interval },
-    ...DATA.rankedBy.filter((key) => key in TIE_BREAKS).map((key) => ({ key, ...TIE_BREAKS[key] })),
+    ...DATA.rankedBy.filter((key) => key in TIE_BREAKS).map((key) => ({ key, kind: swiss ? null : "minor", ...TIE_BREAKS[key] })),
     { title: "Won", key: "wins", kind: "minor" },
     rows.some((row) => row.draws) && { title: "Drawn", key: "draws", kind: "minor" },
     { title: "Lost", key: "losses", kind: "minor" },

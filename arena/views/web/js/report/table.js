@@ -17,11 +17,11 @@ function botName(bot, won = false) {
   return html("span", { class: won ? "bot won" : "bot", title: DATA.bots[bot] }, DATA.bots[bot]);
 }
 
-/** A range with a dot on it, all from 0 to 1. */
-function bar(low, dot, high, title = null) {
+/** A range with a mark on it, all from 0 to 1. */
+function bar(low, mark, high, title = null) {
   return html("div", { class: "bar", title },
     html("i", { style: `left:${100 * low}%;width:${100 * (high - low)}%` }),
-    html("b", { style: `left:${100 * dot}%` }));
+    html("b", { style: `left:${100 * mark}%` }));
 }
 
 /** Orange at 0, neutral at a half, blue at 1. */
