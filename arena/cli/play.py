@@ -47,7 +47,7 @@ def command(
 
     game, control = load_game(name, size), TimeControl.parse(time)
     if out:
-        check_target(out)
+        check_target(out, game)
     rival = find_bot(strongest_bot(game) if against is None else against)
     with Session(game, Color(color), rival, control, out) as session:
         if web:

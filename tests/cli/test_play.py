@@ -82,9 +82,13 @@ def test_a_bot_that_fails_is_explained_and_the_game_is_kept(arena, tmp_path):
 
 
 def test_a_plugin_game_without_a_board(arena, tmp_path):
-    shown = arena("play", "nim", *FIRST_LEGAL, input="3\n3\n", env=install_plugins(tmp_path)).stdout
+    env = install_plugins(tmp_path)
+    shown = arena("play", "nim", *FIRST_LEGAL, input="3\n3\n", env=env).stdout
     assert "Legal moves: 1 2 3" in shown
     assert "Human (black) wins" in shown
+    refused = arena("play", "nim", "--out", "game.gif", env=env, status=2)
+    assert "not hexagonal" in refused.stderr
+    assert not refused.stdout
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,21 @@
+from io import BytesIO
 from random import Random
 from xml.etree import ElementTree
 
 import pytest
 from click import unstyle
+from PIL import Image
 
 from arena import Color, load_game
+from arena.match.record import End
 from arena.views.board.frames import Kind, Mark, frames_of, last_frame
+from arena.views.board.raster import png
+from arena.views.board.shapes import Label
 from arena.views.board.text import board_text
 from arena.views.plain import harmless, one_line
+from arena.views.replay.model import replay_of
+from arena.views.replay.pictures import picture_at
+from tests.samples import random_record
 from tests.views.support import CAPTURE, RING, TWO_OUTCOMES
 
 SWARM, CILCHEFOR = load_game("swarm"), load_game("cilchefor", 5)
@@ -72,3 +80,19 @@ def test_control_characters_are_spelled_out():
         "a\\x1b[2J\\r\\x9b\\u202e\\ud800\n\tZoë 李"
     )
     assert one_line("two\nlines and more", 10) == "two lines…"
+
+
+def test_a_picture_keeps_its_result_and_long_names_apart():
+    record = random_record(1, "W" * 90, "李" * 90, end=End.CRASH, winner=Color.WHITE)
+    picture = picture_at(replay_of(record), len(record.moves))
+    texts = [shape.text for shape in picture.shapes if isinstance(shape, Label)]
+    assert "White wins by forfeit: Black crashed" in texts
+    image = Image.open(BytesIO(png(picture))).convert("L")
+    between_the_names = image.crop((image.width // 2 - 4, 0, image.width // 2 + 4, 60))
+    assert between_the_names.getextrema()[0] > 230
+
+
+def test_names_in_another_script_are_told_apart_in_pixels(caplog):
+    pictures = {png(picture_at(replay_of(random_record(1, name)), 0)) for name in "李王"}
+    assert len(pictures) == 2
+    assert not caplog.records

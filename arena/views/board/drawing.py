@@ -15,10 +15,10 @@ CELL_RADIUS = STEP / sqrt(3) - 1
 STONE_RADIUS = 14.5
 
 SLAB, SLAB_TEXT = "#334155", "#cbd5e1"
-CELL, CELL_TEXT, PLAYED = "#dcbf8a", "#8f7442", "#ffe45c"
+CELL, CELL_TEXT, PLAYED = "#dcbf8a", "#7d6334", "#ffe45c"
 FILL = {Color.BLACK: "#1b1f27", Color.WHITE: "#fcfbf7"}
 RIM = {Color.BLACK: "#667080", Color.WHITE: "#77694d"}
-ACCENT = {Color.BLACK: "#2f8fdd", Color.WHITE: "#d9580d"}
+ACCENT = {Color.BLACK: "#3a9bea", Color.WHITE: "#d9580d"}
 
 
 def centre(grid: Grid, cell: str) -> Point:
@@ -52,14 +52,14 @@ def mark_shapes(grid: Grid, mark: Mark) -> list[Shape]:
     points = tuple(centre(grid, cell) for cell in mark.cells)
     match mark.kind:
         case Kind.LOOP:
-            return [Polygon(points, None, ACCENT[mark.color], 2 * STONE_RADIUS + 6)]
+            return [Polygon(points, None, ACCENT[mark.color], 7)]
         case Kind.PLAYED:
             return [Polygon(hexagon(points[0], CELL_RADIUS + 1), PLAYED, FILL[Color.BLACK], 2)]
         case Kind.STONE:
             return stack(points[0], mark.color, mark.number)
         case Kind.FLIP:
             return [
-                Disc(points[0], STONE_RADIUS - 3.5, None, ACCENT[mark.color], 2.2),
+                Disc(points[0], STONE_RADIUS - 3.5, FILL[mark.color], ACCENT[mark.color], 2.2),
                 Label(points[0], str(mark.number), 13, FILL[mark.color.opponent], bold=True),
             ]
         case Kind.MERGE:

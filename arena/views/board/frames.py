@@ -13,9 +13,9 @@ from arena.games.grid import Grid, members
 class Kind(IntEnum):
     """The kinds of mark, from the lowest layer up."""
 
-    LOOP = 0
-    PLAYED = 1
-    STONE = 2
+    PLAYED = 0
+    STONE = 1
+    LOOP = 2
     FLIP = 3
     MERGE = 4
 

@@ -94,17 +94,22 @@ class _Canvas:
 
     def _label(self, label: Label) -> None:
         x, y = label.centre
-        font = _font(round(label.size * self.scale * 0.95), label.bold)
+        file, text = None, label.text
+        if not text.isascii():
+            from arena.views.fonts import one_font_for
+
+            file, text = one_font_for(text)
+        font = _font(file, round(label.size * self.scale * 0.95), label.bold)
         baseline = self._pixel((x, y + 0.35 * label.size))
-        self.pen.text(baseline, label.text, label.fill, font, _ANCHORS[label.anchor])
+        self.pen.text(baseline, text, label.fill, font, _ANCHORS[label.anchor])
 
 
 @cache
-def _font(size: int, bold: bool) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    """The font that comes with matplotlib, found without the cost of importing it."""
+def _font(file: str | None, size: int, bold: bool) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    """By default the font that comes with matplotlib, found without the cost of importing it."""
     spec = find_spec("matplotlib")
     folder = Path(spec.origin if spec and spec.origin else "").parent / "mpl-data/fonts/ttf"
     try:
-        return ImageFont.truetype(folder / f"DejaVuSans{'-Bold' * bold}.ttf", size)
+        return ImageFont.truetype(file or folder / f"DejaVuSans{'-Bold' * bold}.ttf", size)
     except OSError:
         return ImageFont.load_default(size)

@@ -18,10 +18,12 @@ def state_svg(state: State) -> str | None:
     return picture_svg(board_picture(state.game._grid, last_frame(state).marks(), title))
 
 
-def picture_svg(picture: Picture) -> str:
+def picture_svg(picture: Picture, shown_width: int | None = None) -> str:
     width, height = round(picture.width + 1), round(picture.height + 1)
+    zoom = (shown_width or width) / width
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        '<svg xmlns="http://www.w3.org/2000/svg" '
+        f'width="{width * zoom:.0f}" height="{height * zoom:.0f}" '
         f'viewBox="{-width / 2:g} {-height / 2:g} {width} {height}" role="img" '
         f'aria-label="{escape(picture.title)}" font-family="system-ui, sans-serif" '
         f'text-anchor="middle" stroke-linejoin="round">{shapes_svg(picture.shapes)}</svg>'

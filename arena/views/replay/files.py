@@ -5,28 +5,33 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import InputError
-from arena.games import Color, load_game
+from arena.games import Color, Game, load_game
 from arena.match.record import RECORD_FORMAT, End, Record, plain_score
 from arena.views.board.frames import frames_of
 from arena.views.board.svg import picture_svg
 from arena.views.replay.model import NAMELESS, Replay
 from arena.views.replay.pasted import read_moves
-from arena.views.replay.pictures import picture_at
+from arena.views.replay.pictures import grid_of, picture_at
 
 SUFFIXES = (".html", ".gif", ".png", ".svg", ".json")
+SVG_WIDTH = 640
 _MAX_UNFINISHED_BYTES = 1 << 20
 
 
-def check_target(path: Path) -> None:
+def check_target(path: Path, game: Game) -> None:
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"cannot write {path}: its name must end in {', '.join(SUFFIXES)}")
     if not path.parent.is_dir():
         raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    if path.is_dir():
+        raise InputError(f"cannot write {path}: it is a folder")
+    if path.suffix.lower() in (".gif", ".png", ".svg"):
+        grid_of(game)
 
 
 def write_replay(replay: Replay, path: Path, at: int | None = None) -> None:
     """`at` is where a page opens, where an animation ends, and what a still picture shows."""
-    check_target(path)
+    check_target(path, replay.game)
     content = _content(replay, path.suffix.lower(), at)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
 
@@ -89,7 +94,7 @@ def _content(replay: Replay, suffix: str, at: int | None) -> str | bytes:
     if suffix == ".json":
         return json.dumps(as_json(replay)) + "\n"
     if suffix == ".svg":
-        return picture_svg(picture_at(replay, last)) + "\n"
+        return picture_svg(picture_at(replay, last), SVG_WIDTH) + "\n"
     if suffix == ".html":
         from arena.views.replay.page import replay_page
 
