@@ -12,6 +12,8 @@ from tests.views.support import CAPTURE, TWO_OUTCOMES
         "c2 a1 c4 c3 c3",
         "C2, A1, C4, C3, C3.",
         "c2,a1,c4,c3,c3",
+        "1. c2 a1 2. c4 c3 3. c3 Resign 1-0",
+        "c2, a1, c4, c3, c3, timeout\n",
         "1. c2 a1 2. c4 c3 3. c3",
         "1.c2 1...a1 2.c4 2... c3 3.c3 *",
         "1) c2; 2) a1; 3) c4; 4) c3!; 5) c3",
@@ -35,6 +37,16 @@ def test_moves_are_read_however_they_are_pasted(text):
 def test_a_wrong_move_is_named_with_its_number_and_rule(text, message):
     with pytest.raises(InputError, match=message):
         read_moves(load_game("swarm"), text)
+
+
+def test_a_game_played_on_abstract_plays_implementation():
+    state = load_game("swarm").new_state()
+    pasted = """1. d2, e2  2. d3, c3  3. e2, e1  4. c4, d3  5. d1, c4  6. c2, c5  7. b2, c3
+        8. c3, b4  9. a1, a3  10. d4, b2  11. e3, a2  12. d3, a1  13. c1, b2  14. a2, a2
+        15. b1, b3  16. b2, d2  17. d2, d1  18. d3, a3  19. c2"""
+    for move in read_moves(state.game, pasted):
+        state.push(move)
+    assert (state.position(), state.winner()) == ("aBA/aBAA/AABba/AAaa/bba w", "black")
 
 
 def test_a_cell_with_several_outcomes_needs_its_flips():

@@ -9,12 +9,13 @@ from arena.games import Game, IllegalMoveError, State
 _ASIDE = re.compile(r'\{[^{}]*\}|\[\w+\s+"(?:[^"\\]|\\.)*"\s*\]')  # PGN's comments and tags
 _NUMBERING = re.compile(r"^\d+[.):…]+")
 _NO_MOVE = re.compile(r"\d*|1-0|0-1|1/2-1/2|[-–—*.…]+")  # noqa: RUF001
+_GIVING_UP = re.compile(r"\b(?:resign(?:s|ed)?|timeout)\W*(?:1-0|0-1)?\s*$", re.IGNORECASE)
 
 
 def read_moves(game: Game, text: str) -> list[str]:
     """The legal moves that `text` spells. An error names the first wrong one and its rule."""
     state = game.new_state()
-    for word in _ASIDE.sub(" ", text).split():
+    for word in _GIVING_UP.sub("", _ASIDE.sub(" ", text)).split():
         for typed in _moves_in(word, state):
             try:
                 state.push(state.parse_move(typed))
