@@ -33,7 +33,14 @@ def report_page(report: Report) -> str:
         format=FORMATS.get(report.format, report.format.title()),
         max_warnings=MAX_WARNINGS,
         describe=_describe,
+        lines=_lines,
     )
+
+
+def _lines(value: Any, key: str = "") -> str:
+    """A setting with a line for each of its parts."""
+    parts = [{name: part} for name, part in value.items()] if isinstance(value, dict) else [value]
+    return "\n".join(_describe(part, key) for part in parts)
 
 
 def _describe(value: Any, key: str = "") -> str:

@@ -149,8 +149,8 @@ class Viewer {
     const item = list.children[this.at - 1];
     $("[aria-current]", list)?.removeAttribute("aria-current");
     item?.firstChild.setAttribute("aria-current", "step");
-    // scrollIntoView would move the whole page too.
-    const top = item?.offsetTop ?? 0;
-    list.scrollTop = Math.min(top, Math.max(list.scrollTop, top + (item?.offsetHeight ?? 0) - list.clientHeight));
+    // With a row to spare on either side. scrollIntoView would move the whole page too.
+    const [top, row] = [item?.offsetTop ?? 0, item?.offsetHeight ?? 0];
+    list.scrollTop = Math.min(top - row, Math.max(list.scrollTop, top + 2 * row - list.clientHeight));
   }
 }

@@ -1,5 +1,7 @@
 // For each board, the game itself: who wins, how long it lasts, the swap and the first move.
 
+const TOO_WIDE = 0.4; // an interval wider than this says next to nothing
+
 function drawBalance(board) {
   fill("balance", null, DATA.games.filter((_, at) => board === null || at === board).map(gameCard));
 }
@@ -10,22 +12,30 @@ function gameCard(game) {
   const columns = odds.length > 1 ? [odds, spreads] : odds.length ? [[...odds, ...spreads]] : spreads;
   const panels = [columns.map((parts) => html("div", { class: "column" }, parts)), game.fromStart ? firstMoves(game) : null];
   return html("div", { class: "card game" },
-    html("h3", {}, game.label), html("p", { class: "lead" }, basis(game)), html("div", { class: "panels" }, panels));
+    html("h3", {}, game.label), html("p", { class: "lead" }, html("b", {}, verdict(game.black)), " ", basis(game)),
+    html("div", { class: "panels" }, panels));
+}
+
+function verdict({ decided, low, high }) {
+  if (!decided) return "";
+  if (low > 0.5 || high < 0.5) return `${low > 0.5 ? "Black" : "White"} has the advantage.`;
+  return high - low > TOO_WIDE ? "Too few matches to tell." : "No advantage is shown.";
 }
 
 function basis({ fromStart, fromOpenings, forfeits, repeats }) {
   const left = [forfeits && counted(forfeits, "forfeit"), repeats && counted(repeats, "exact repeat")].filter(Boolean);
   return [
     fromStart ? `${counted(fromStart, "match", "matches")} from the empty board.` : "No match was played out from the empty board.",
-    fromOpenings ? `Only lengths and margins also count the ${plain(fromOpenings)} from given openings.` : "",
+    fromOpenings ? `${plain(fromOpenings)} from given openings count only in lengths and margins.` : "",
     left.length ? `Left out: ${left.join(" and ")}.` : "",
   ].join(" ");
 }
 
 function shares(game) {
-  const swap = [["White swaps", game.swapped], ["White wins after swapping", game.afterSwap], ["White wins without swapping", game.withoutSwap]];
+  const fares = [["White wins after swapping", game.afterSwap], ["White wins without swapping", game.withoutSwap]];
+  const swap = [["White swaps", game.swapped], ...(game.swapped.wins ? fares : [])];
   return [["Black wins", game.black], ...(game.pie ? swap : [])].map(([title, { wins, decided, low, high }]) =>
-    html("div", { class: "share" },
+    html("div", { class: high - low > TOO_WIDE ? "share unsure" : "share" },
       html("h4", {}, title),
       html("span", { class: "big" }, decided ? percent(wins / decided) : "–"),
       html("span", { class: "note" }, decided ? `${plain(wins)} of ${plain(decided)} · 95%: ${percent(low)} to ${percent(high)}` : "no such match"),
@@ -116,8 +126,10 @@ function mapPicture({ cells, firstMoves: moves, pie }, pooled) {
   const total = (name, field) => sum((groups.get(keyOf.get(name)) ?? []).map((move) => move[field]));
   const most = Math.max(...cells.map(({ name }) => total(name, "played")));
   const [right, bottom] = ["x", "y"].map((axis) => Math.max(...cells.map((cell) => cell[axis])) + 25);
-  const letters = `font-size:${Math.min(15, 10 + cells.length / 25)}px`;
-  return svg("svg", { viewBox: `${-right} ${-bottom} ${2 * right} ${2 * bottom}`, role: "img", "aria-label": "First moves" },
+  const rows = [...groupBy(cells, (cell) => cell.y).values()].map(([{ name, x, y }]) =>
+    svg("text", { class: "row", x: x - 32, y, dy: "0.35em", "font-size": 9 + Math.sqrt(cells.length) / 2 }, name[0]));
+  const letters = `font-size:${Math.min(16, 9 + cells.length / 25)}px`;
+  return svg("svg", { viewBox: `${-right - 16} ${-bottom} ${2 * right + 32} ${2 * bottom}`, role: "img", "aria-label": "First moves" }, rows,
     cells.map(({ name, x, y }) => {
       const [played, wins, decided, swapped] = ["played", "wins", "decided", "swapped"].map((field) => total(name, field));
       const shade = (wins + 2) / (decided + 4); // one lucky match should not look like a trend

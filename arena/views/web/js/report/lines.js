@@ -2,6 +2,7 @@
 
 const FOLLOWED = 6; // bots in colour; the style sheet has that many
 const MAX_LINES = 60;
+const MAX_BANDS = 4; // with more, the bands would hide the lines, so each shows only when pointed at
 const followed = DATA.bots.slice(0, FOLLOWED).map((_, bot) => bot);
 
 function drawRatings() {
@@ -11,6 +12,7 @@ function drawRatings() {
   });
   $("#ratings").hidden = !charts.length;
   for (const [id, chart] of charts) onWidth($(`${id} .plot`), () => drawLines($(`${id} .plot`), chart));
+  $("#over-run").classList.toggle("crowded", DATA.bots.length > MAX_BANDS);
   const follow = $("#follow");
   follow.hidden = DATA.bots.length <= FOLLOWED;
   follow.append(new Option("Follow another bot…", ""), ...DATA.bots.map((name, bot) => new Option(name, bot)));
@@ -62,14 +64,17 @@ function drawLines(plot, { points, span, labels, dotted, leastWidth = 0 }) {
   const lines = [...groupBy(points, (point) => point.bot)].map(([bot, own]) => ({ bot, own, nameY: y(own.at(-1).mu) }));
   const [named, faint] = [true, false].map((wanted) => lines.filter(({ bot }) => followed.includes(bot) === wanted));
   spread(named, bottom);
-  const frame = { x, y, right, dotted, letters: Math.floor((room - 16) / 7.5) };
+  const apart = dotted ? Math.min(8, (x(1) - x(0)) / (2 * followed.length)) : 0;
+  const frame = { x, y, right, dotted, apart, letters: Math.floor((room - 16) / 7.5) };
   plot.replaceChildren(svg("svg", { width, height, role: "img", "aria-label": $("h3", plot.parentNode).textContent },
     ticks(low, high, 7).map((value) => [
       svg("line", { class: "rule", x1: left, x2: right, y1: y(value), y2: y(value) }),
       svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, value),
     ]),
     labels(right - left).map(([at, row, text]) => svg("text", { x: x(at), y: bottom + 18 + 15 * row, "text-anchor": "middle" }, text)),
-    faint.map(({ bot, own }) => svg("g", { class: "series faint" }, svg("title", {}, DATA.bots[bot]), paths(own, x, y))),
+    faint.map(({ bot, own }) =>
+      svg("g", { class: "series faint" }, svg("title", {}, DATA.bots[bot]), paths(own, x, y),
+        dotted ? own.map((p) => svg("circle", { cx: x(p.x), cy: y(p.mu), r: 3 })) : null)),
     named.map((line) => namedLine(line, frame))));
 }
 
@@ -78,9 +83,9 @@ function paths(own, x, y) {
     svg("polyline", { class: "line", points: run.map((p) => `${x(p.x)},${y(p.mu)}`).join(" ") }));
 }
 
-function namedLine({ bot, own, nameY }, { x, y, right, dotted, letters }) {
+function namedLine({ bot, own, nameY }, { x, y, right, dotted, apart, letters }) {
   const slot = followed.indexOf(bot);
-  const shifted = dotted ? (at) => x(at) + 3 * (slot - (followed.length - 1) / 2) : x;
+  const shifted = (at) => x(at) + apart * (slot - (followed.length - 1) / 2);
   const name = [...DATA.bots[bot]];
   const end = own.at(-1);
   const edge = (key) => own.map((p) => `${x(p.x)},${y(p[key])}`);

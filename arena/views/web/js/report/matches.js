@@ -45,7 +45,7 @@ function matchTable(matches, page) {
     ID_COLUMN,
     side("black", "Black"),
     side("white", "White"),
-    { title: "Result", key: (match) => `${match.end} ${match.winner}`, kind: "left", ascending: true, show: result },
+    { title: "Result", key: (match) => `${match.end} ${match.winner}`, kind: "left outcome", ascending: true, show: result },
     BOARD_COLUMN,
     { title: "Round", key: "round", kind: "minor", ascending: true },
     { title: "Moves", key: "length", kind: "minor" },

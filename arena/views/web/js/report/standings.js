@@ -27,7 +27,7 @@ function drawStandings(section) {
     { title: DATA.unit, key: "mu", kind: "strong", show: (row) => rating(row.mu) },
     { key: "mu", kind: "with-bar", show: (row) => bar(x(row.low), x(row.mu), x(row.high), interval(row)) },
     { title: "95% interval", key: "low", kind: "minor muted", show: interval },
-    ...DATA.rankedBy.filter((key) => key in TIE_BREAKS).map((key) => ({ key, kind: swiss ? null : "minor", ...TIE_BREAKS[key] })),
+    ...DATA.rankedBy.filter((key) => key in TIE_BREAKS && rows.length > 2).map((key) => ({ key, kind: swiss ? null : "minor", ...TIE_BREAKS[key] })),
     { title: "Won", key: "wins", kind: "minor" },
     rows.some((row) => row.draws) && { title: "Drawn", key: "draws", kind: "minor" },
     { title: "Lost", key: "losses", kind: "minor" },

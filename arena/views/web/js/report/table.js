@@ -57,6 +57,7 @@ function sortableTable(columns, rows, { page = Infinity, open = null } = {}) {
   }
 
   function draw() {
+    if (rows.length <= page + 4) page = rows.length; // a few more rows are not worth a click
     body.replaceChildren(...rows.slice(0, page).map((row) =>
       html("tr", open ? { class: "opens", onclick: () => open(row) } : {}, columns.map((c) => cell(c, row)))));
     more.hidden = rows.length <= page;
