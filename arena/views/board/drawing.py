@@ -52,7 +52,7 @@ def mark_shapes(grid: Grid, mark: Mark) -> list[Shape]:
     points = tuple(centre(grid, cell) for cell in mark.cells)
     match mark.kind:
         case Kind.LOOP:
-            return [Polygon(points, None, ACCENT[mark.color], 7)]
+            return [Polygon(points, None, ACCENT[mark.color], 5)]
         case Kind.PLAYED:
             return [Polygon(hexagon(points[0], CELL_RADIUS + 1), PLAYED, FILL[Color.BLACK], 2)]
         case Kind.STONE:
