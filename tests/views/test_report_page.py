@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from arena import Color
 from arena.match.record import End
 from arena.stats.report import build_report
 from arena.views.report import matches, page, selection
-from tests.samples import save_results
+from tests.samples import random_record, save_results
 from tests.views.support import MATHTEXT, SCRIPT_TAG, round_robin
 
 BOTS = ["ann", SCRIPT_TAG, MATHTEXT, "dan", "eve"]
@@ -54,6 +55,15 @@ def test_a_large_run_embeds_forfeits_and_upsets_first_and_then_every_pairing(fol
     assert [match["upset"] for match in listed[1:7]] == pytest.approx(list(greatest), abs=1e-3)
     assert len({frozenset([match["black"], match["white"]]) for match in listed}) == 10
     assert {match["board"] for match in listed[7:]} == {0, 1}
+
+
+def test_between_equals_no_result_is_an_upset(tmp_path):
+    winners = ["ann"] * 6 + ["bob"] * 5 + ["cy"]
+    losers = ["bob"] * 6 + ["ann"] * 6
+    pairs = [*zip(winners, losers, strict=True), *[("ann", "cy"), ("bob", "cy")] * 12]
+    records = [random_record(n, *pair, winner=Color.BLACK) for n, pair in enumerate(pairs, 1)]
+    listed = selection.annotated(build_report([save_results(tmp_path / "r", records)]))
+    assert list(listed.query("upset > 0")["id"]) == [12]
 
 
 def test_replays_give_way_to_the_limit_on_the_pages_size(folder, monkeypatch):

@@ -39,7 +39,10 @@ def report_page(report: Report) -> str:
 
 def _lines(value: Any, key: str = "") -> str:
     """A setting with a line for each of its parts."""
-    parts = [{name: part} for name, part in value.items()] if isinstance(value, dict) else [value]
+    if isinstance(value, dict):
+        parts = [{name: part} for name, part in value.items()]
+    else:
+        parts = value if key == "boards" else [value]
     return "\n".join(_describe(part, key) for part in parts)
 
 

@@ -14,19 +14,20 @@ MAX_REPLAYS = 2_000
 
 def annotated(report: Report) -> pd.DataFrame:
     """The matches, with the bots as places in the standings, and the columns forfeit, loser and
-    upset (by how much the loser is rated above the winner, or 0)."""
+    upset (by how much the loser is rated above the winner, or 0 unless the winner's rating is
+    below the loser's whole interval: between equals, no result is a surprise)."""
     matches, places = report.matches, bot_places(report)
     black, white = (_places(matches[side], places) for side in ("black", "white"))
-    mu = report.overall.standings["mu"].to_numpy()
+    mu, low = (report.overall.standings[column].to_numpy() for column in ("mu", "low"))
     black_won, forfeit = matches["winner"] == "black", matches["end"] != End.RULES.value
-    gap = (mu[white] - mu[black]) * np.where(black_won, 1, -1)
+    winner, loser = np.where(black_won, black, white), np.where(black_won, white, black)
     fought = matches["winner"].notna() & ~forfeit
     return matches[["id", "folder", "round", "board", "size", "winner", "end", "length"]].assign(
         black=black,
         white=white,
-        loser=np.where(black_won, white, black),
+        loser=loser,
         forfeit=forfeit,
-        upset=np.where(fought & (gap > 1e-6), gap, 0),
+        upset=np.where(fought & (mu[winner] < low[loser]), mu[loser] - mu[winner], 0),
     )
 
 

@@ -44,6 +44,8 @@ def test_stepping_by_keyboard_and_mouse(page, show):
         expect_move(page, number)
     page.get_by_label("Forward").click()
     expect_move(page, 1)
+    page.locator(".scrub").drag_to(page.locator(".counter"))
+    expect_move(page, LAST)
     page.locator(".scrub").fill("150")
     expect_move(page, 150)
     page.keyboard.press("ArrowLeft")

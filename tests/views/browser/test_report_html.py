@@ -1,14 +1,17 @@
 import json
 from dataclasses import replace
+from io import BytesIO
+from math import dist
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from arena.match.record import End
 from arena.stats.report import build_report
 from arena.views.report import selection
 from arena.views.report.page import report_page
-from tests.samples import save_results
+from tests.samples import random_record, save_results
 from tests.views.support import MATHTEXT, SCRIPT_TAG, install_plugins, round_robin
 
 pytestmark = pytest.mark.browser
@@ -83,6 +86,49 @@ def test_charts_forfeits_and_the_games(page, show):
     expect(bars.first).to_be_attached()
     assert sum(int(text.split()[-2]) for text in bars.all_text_contents()) == 11
     expect(page.locator(".game", has_text="cilchefor-5")).to_contain_text("White swaps")
+
+
+@pytest.mark.parametrize(
+    ("black", "white", "verdict"),
+    [
+        (2, 0, "Too few matches to tell"),
+        (16, 14, "No advantage is shown"),
+        (25, 5, "Black has the advantage"),
+        (5, 25, "White has the advantage"),
+    ],
+)
+def test_a_link_leads_to_the_verdict_on_a_board(page, show, black, white, verdict):
+    played = [random_record(n) for n in range(1, 80)]
+    won = {color: [r for r in played if r.winner == color] for color in ("black", "white")}
+    given = [replace(record, opening=2) for record in won["black"][black:]]
+    show(won["black"][:black] + won["white"][:white] + given, at="#balance")
+    expect(page.locator(".histogram svg")).to_have_count(2)
+    expect(page.locator(".game .lead b")).to_have_text(f"{verdict}.")
+    expect(page.locator(".game .lead")).to_be_in_viewport()
+    expect(page.locator(".share")).to_contain_text(f"{black} of {black + white}")
+
+
+def test_time_use(page, show):
+    record = random_record()
+    seconds = (None, None, 2.5, *[0.02] * (len(record.moves) - 3))
+    show([replace(record, opening=2, seconds=seconds)])
+    moves = len(record.moves) // 2 - 1
+    cells = ["bob", "20 ms", "", "20 ms", str(moves), f"{20 * moves} ms"]
+    expect(page.locator("#time tr", has_text="bob").locator("td")).to_have_text(cells)
+    expect(page.locator("#time tr", has_text="ann")).to_contain_text("2.50 s")
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize("sight", ["protanopia", "deuteranopia", "tritanopia"])
+def test_the_heat_map_tells_won_from_lost_to_the_colour_blind(page, show, scheme, sight):
+    page.emulate_media(color_scheme=scheme)
+    show([random_record()])
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Emulation.setEmulatedVisionDeficiency", {"type": sight})
+    page.wait_for_selector(".histogram svg")
+    cells = [Image.open(BytesIO(c.screenshot())) for c in page.locator(".cross button").all()]
+    won, lost = (cell.convert("RGB").getpixel((10, 10)) for cell in cells)
+    assert dist(won, lost) > 100
 
 
 def test_a_match_that_is_not_embedded_gives_its_command(page, show, tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ function drawBalance(board) {
 function gameCard(game) {
   const odds = game.fromStart ? shares(game) : [];
   const spreads = game.lengths.length ? [lengthChart(game), marginChart(game)] : [];
-  const columns = odds.length > 1 ? [odds, spreads] : odds.length ? [[...odds, ...spreads]] : spreads;
+  const columns = odds.length > 2 ? [odds, spreads] : odds.length ? [[...odds, ...spreads]] : spreads;
   const panels = [columns.map((parts) => html("div", { class: "column" }, parts)), game.fromStart ? firstMoves(game) : null];
   return html("div", { class: "card game" },
     html("h3", {}, game.label), html("p", { class: "lead" }, html("b", {}, verdict(game.black)), " ", basis(game)),

@@ -72,7 +72,7 @@ function drawMatches() {
 }
 
 function selectionInWords() {
-  const key = "The winner is in bold; in an upset it is the lower rated.";
+  const key = "The winner is in bold; in an upset it is clearly the lower rated.";
   const { played } = DATA.overall;
   if (DATA.films.length === played) return `Choose any match to replay it. ${key}`;
   return [
