@@ -116,8 +116,9 @@ def _by_game(report: Report) -> dict[str, dict[int, Section]]:
 
 
 def _leaders(report: Report, label: Label, most: int) -> tuple[pd.DataFrame, list[str]]:
-    """The first rows of the standings that have a rating to show, and what to call them."""
+    """The standings' first rated bots, the highest rated first, and what to call them."""
     rows = report.overall.standings.query("matches > 0").head(most)
+    rows = rows.sort_values(["group", "mu"], ascending=[True, False])
     suffixes = [f" (group {group})" * (report.overall.groups > 1) for group in rows["group"]]
     return rows, [label(bot) + end for bot, end in zip(rows["bot"], suffixes, strict=True)]
 
