@@ -4,13 +4,15 @@ import os
 import signal
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
 import click
 
 from arena.api import NO_WINDOWS
-from arena.cli.output import warn
+from arena.cli.output import color_allowed, warn
 from arena.errors import ArenaError, InputError, did_you_mean
 
 # A command's module is imported only when it is asked for, and imports what is heavy only when
@@ -46,21 +48,31 @@ class Commands(click.Group):
         command: click.Command = import_module(f"arena.cli.{module}").command
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with plain_endings(ctx):  # --help and --version print from here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
-            result = super().invoke(ctx)
-            sys.stdout.flush()
-        except BrokenPipeError:
-            # The reader has what it wanted. Python would complain again when it flushes at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
-        except KeyboardInterrupt as interrupt:
-            click.echo(" ".join(["\nInterrupted.", *map(str, interrupt.args)]), err=True)
-            ctx.exit(130)
-        except (ArenaError, OSError) as error:
-            click.echo(f"Error: {error}", err=True)
-            ctx.exit(2 if isinstance(error, InputError) else 1)
-        return result
+        with plain_endings(ctx):
+            return super().invoke(ctx)
+
+
+@contextmanager
+def plain_endings(ctx: click.Context) -> Iterator[None]:
+    """Turn what is no bug into a message and an exit status."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has what it wanted. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        ctx.exit(0)
+    except KeyboardInterrupt as interrupt:
+        click.echo(" ".join(["\nInterrupted.", *map(str, interrupt.args)]), err=True)
+        ctx.exit(130)
+    except (ArenaError, OSError) as error:
+        click.echo(f"Error: {error}", err=True)
+        ctx.exit(2 if isinstance(error, InputError) else 1)
 
 
 def show_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -89,6 +101,10 @@ def arena() -> None:
     \b
     Example:
       arena duel mcts greedy --matches 10
+
+    \b
+    For completion in bash (or zsh, with zsh_source), put this in its start-up file:
+      eval "$(_ARENA_COMPLETE=bash_source arena)"
     """
 
 
@@ -105,4 +121,4 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    arena(prog_name="arena")
+    arena(prog_name="arena", color=None if color_allowed() else False)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from arena.cli.completion import complete_bot, complete_game
 from arena.cli.output import note, warn
 
 if TYPE_CHECKING:
@@ -14,8 +15,13 @@ TIMES = ("100ms", "500ms+10ms")
 
 
 @click.command("check")
-@click.argument("target", metavar="BOT|FILE.yaml")
-@click.option("--game", metavar="G", help="Only this game.  [default: all that the bot plays]")
+@click.argument("target", metavar="BOT|FILE.yaml", shell_complete=complete_bot)
+@click.option(
+    "--game",
+    metavar="G",
+    shell_complete=complete_game,
+    help="Only this game.  [default: all that the bot plays]",
+)
 @click.option("--size", type=int, metavar="N", help="Only this board size.  [default: all]")
 @click.option("--time", metavar="T", help=f"The clock to keep.  [default: {' and '.join(TIMES)}]")
 def command(target: str, game: str | None, size: int | None, time: str | None) -> None:

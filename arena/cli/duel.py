@@ -3,12 +3,20 @@ from typing import Any
 
 import click
 
+from arena.cli.completion import complete_bot, complete_game
 from arena.cli.run import workers_option
 
 
 @click.command("duel")
-@click.argument("bots", metavar="BOT BOT", nargs=2)
-@click.option("--game", default="swarm", show_default=True, metavar="G", help="The game.")
+@click.argument("bots", metavar="BOT BOT", nargs=2, shell_complete=complete_bot)
+@click.option(
+    "--game",
+    default="swarm",
+    show_default=True,
+    metavar="G",
+    shell_complete=complete_game,
+    help="The game.",
+)
 @click.option("--size", type=int, metavar="N", help="The board size.  [default: the game's]")
 @click.option(
     "--matches",

@@ -1,8 +1,10 @@
 import click
 
+from arena.cli.completion import complete_bot
+
 
 @click.command("engine")
-@click.argument("bot")
+@click.argument("bot", shell_complete=complete_bot)
 def command(bot: str) -> None:
     """Serve a Python bot as a UGI engine on standard input and output.
 

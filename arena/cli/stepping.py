@@ -11,6 +11,7 @@ from contextlib import contextmanager
 
 import click
 
+from arena.cli.output import color_allowed
 from arena.views.replay.model import Replay
 from arena.views.replay.text import screen
 
@@ -41,6 +42,8 @@ def step_through(replay: Replay, number: int) -> None:
 def _show(replay: Replay, number: int) -> None:
     lines = [*screen(replay, number).split("\n"), click.style(HELP, dim=True)]
     fitting = lines[-shutil.get_terminal_size().lines :]
+    if not color_allowed():
+        fitting = [click.unstyle(line) for line in fitting]
     # Writing over the last screen, line by line, does not flicker as clearing it would.
     click.echo("\x1b[H" + "\x1b[K\n".join(fitting) + "\x1b[J", nl=False, color=True)
 
