@@ -6,6 +6,7 @@ from arena.errors import quoted
 from arena.players.failure import BotFailure, End
 
 MAX_MOVE = 4096  # characters
+_OFTEN_FORGOTTEN = ("arena", "collections", "functools", "itertools", "math", "random", "sys")
 _ARENA = str(Path(__file__).parents[1]) + "/"
 
 
@@ -58,6 +59,8 @@ def _cause(error: BaseException) -> str:
         return "uses a relative import; for a helper beside it, write just: import helper"
     if isinstance(error, NameError) and error.name in ("Bot", "Clock", "Color", "State"):
         return f"uses {error.name} without importing it; write: from arena import {error.name}"
+    if isinstance(error, NameError) and error.name in _OFTEN_FORGOTTEN:
+        return f"uses {error.name} without importing it; write: import {error.name}"
     return f"raised {type(error).__name__}" + (f": {text}" if text else "")
 
 

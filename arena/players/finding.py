@@ -159,8 +159,9 @@ def _engine(use: str, base: Path) -> Entrant:
     # In `python engine.py` or `java -jar engine.jar`, the argument is the real engine.
     scripts = [path for word in arguments if _is_file(path := _resolve(word, base))]
     executable = Path(found or program).absolute()
+    interpreted = "/" not in program or executable.name.startswith("python")
     return Entrant(
-        name=(scripts[0] if scripts and "/" not in program else executable).stem,
+        name=(scripts[0] if scripts and interpreted else executable).stem,
         use=use,
         folder=base,
         files=(executable, *scripts),
