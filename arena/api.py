@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from arena.errors import ArenaError, InputError, quoted
+from arena.players.bot import Bot
 
 if TYPE_CHECKING:
     from arena.results import Results
@@ -24,7 +25,11 @@ class _Quiet:
         pass
 
     def warn(self, message: str) -> None:
-        warnings.warn(message, RuntimeWarning, stacklevel=2)
+        from traceback import walk_stack
+
+        callers = (frame.f_code for frame, _ in walk_stack(sys._getframe()))
+        depth = next(n for n, code in enumerate(callers) if code is run_tournament.__code__)
+        warnings.warn(message, RuntimeWarning, stacklevel=depth + 2)  # at the user's own line
 
     def progress(self, progress: Progress) -> None:
         pass
@@ -54,6 +59,8 @@ def run_tournament(
         raise InputError(f"a tournament is a path or a mapping, not {quoted(tournament)}")
     if workers is not None and (type(workers) is not int or workers < 1):
         raise InputError(f"workers must be a whole number from 1, not {quoted(workers)}")
+    if isinstance(tournament, Mapping):
+        _refuse_objects(tournament.get("bots"))
     config = load_config(tournament)
     folder = default_folder(config) if out is None else Path(out).expanduser()
     try:
@@ -64,3 +71,14 @@ def run_tournament(
         raise
     write_report(build_report([folder]), folder)
     return load_results(folder)
+
+
+def _refuse_objects(bots: object) -> None:
+    for entry in bots if isinstance(bots, list | tuple) else ():
+        given = entry.get("use") if isinstance(entry, Mapping) else entry
+        cls = given if isinstance(given, type) else type(given)
+        if issubclass(cls, Bot):
+            raise InputError(
+                f"a bot runs in a process of its own, so put {cls.__name__} in a file and name "
+                "that, as in './my_bot.py'"
+            )
