@@ -22,7 +22,7 @@ docs: $(READY)
 	$(BIN)/pytest -q -n 2 -m docs
 
 dist-check: $(READY)
-	$(BIN)/pytest -q -m dist
+	$(BIN)/pytest -q -n 2 --dist loadgroup -m dist
 
 schema: $(READY)
 	$(BIN)/python -m arena.tournament.schema
