@@ -7,6 +7,7 @@ from arena.errors import ArenaError
 from arena.games import Color, State
 from arena.match.job import Job, bot_seed
 from arena.match.record import Record, plain_score
+from arena.players import ugi
 from arena.players.bench import Bench
 from arena.players.failure import BotFailure, End
 from arena.players.seat import Seat
@@ -66,11 +67,16 @@ def _play(state: State, seats: dict[Color, Seat], seconds: list[float | None]) -
     try:
         for color in Color:
             seats[color].sit()
+        position = ugi.position(state.history).encode()
         while not state.is_over():
             if len(seconds) >= MAX_MOVES:
                 raise ArenaError(f"{state.game} has not ended after {MAX_MOVES:,} moves")
             color = state.turn
-            seconds.append(round(seats[color].play(state)[1], 4))
+            move, took = seats[color].play(state, position)
+            # Writing the whole line anew would be the dearest part of a quick move.
+            before = position[:-1] if seconds else b"position startpos moves"
+            position = before + f" {move}\n".encode()
+            seconds.append((took * 10_000 + 0.5) // 1 / 10_000)  # far quicker than round()
         for color in Color:
             seats[color].process.check_memory()
     except BotFailure as failure:

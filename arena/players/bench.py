@@ -10,27 +10,38 @@ MAX_WARM_BYTES = 2 << 30
 
 
 class Bench:
-    """The waiting processes are stopped, and those that have waited longest make room."""
+    """The waiting processes are stopped, and those that have waited longest make room.
 
-    def __init__(self) -> None:
+    A `lazy` bench stops them only in `rest`, which spares two bots that play again at once.
+    """
+
+    def __init__(self, lazy: bool = False) -> None:
+        self._lazy = lazy
         self._waiting: list[BotProcess] = []
 
     def take(self, entrant: Entrant, limits: Limits) -> BotProcess:
         for process in self._waiting:
-            if process.entrant == entrant and process.limits == limits:
+            if (process.entrant, process.limits) == (entrant, limits):  # quick if identical
                 self._waiting.remove(process)
                 process.thaw()
                 return process
         return BotProcess(entrant, limits)
 
     def put(self, process: BotProcess) -> None:
-        process.freeze()
+        if not self._lazy:
+            process.freeze()
         self._waiting.append(process)
         # The last two stay whatever their size: they usually play the next match too.
         while len(self._waiting) > MAX_WARM or (
             len(self._waiting) > 2 and sum(p.memory for p in self._waiting) > MAX_WARM_BYTES
         ):
             self._waiting.pop(0).close()
+
+    def rest(self, *playing: Entrant) -> None:
+        """Stop all but the bots that are about to play."""
+        for process in self._waiting:
+            if not process.frozen and process.entrant not in playing:
+                process.freeze()
 
     def __enter__(self) -> Self:
         return self

@@ -28,8 +28,27 @@ def claim_pipes() -> tuple[BinaryIO, BinaryIO]:
 
 
 def flush() -> None:
-    with suppress(Exception):  # the bot may have closed or replaced it
+    try:  # noqa: SIM105 (`suppress` is too slow for every move)
         sys.stdout.flush()
+    except Exception:  # the bot may have closed or replaced it
+        pass
+
+
+def converse(session: Session, commands: int, replies: int) -> None:
+    """Until `quit` or the end of the input."""
+    partial = b""
+    while data := os.read(commands, 16384) or (partial and b"\n"):
+        if not partial and (reply := session.answer_turn(data.decode("utf-8", "replace"))):
+            flush()
+            os.write(replies, f"{reply}\n".encode())
+            continue
+        *lines, partial = (partial + data).split(b"\n")
+        for line in lines:
+            if line.strip() == b"quit":
+                return
+            if reply := session.answer(line.decode("utf-8", "replace")):
+                flush()
+                os.write(replies, f"{reply}\n".encode())
 
 
 def serve(recipe: str) -> int:
@@ -40,12 +59,7 @@ def serve(recipe: str) -> int:
     session = None
     try:
         session = Session(BotClass(**json.loads(recipe)))
-        for line in commands:
-            if line.strip() == b"quit":
-                break
-            if reply := session.answer(line.decode(errors="replace")):
-                flush()
-                replies.write(f"{reply}\n".encode())
+        converse(session, commands.fileno(), replies.fileno())
     except BaseException as error:
         failure = explain(error)
         report = {"end": failure.end, "message": str(failure), "param": failure.param}

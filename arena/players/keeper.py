@@ -6,7 +6,7 @@ every process that the bot started. It reports the bot's exit code on the lifeli
 It is run as a script and imports little, since it delays the start of every bot.
 """
 
-# ruff: noqa: PTH123, PTH208
+# ruff: noqa: PTH208
 import os
 import select
 import signal
@@ -23,19 +23,30 @@ def prctl(option: int, value: int) -> None:
         ctypes.CDLL(None).prctl(option, *map(ctypes.c_ulong, (value, 0, 0, 0)))
 
 
+def read_proc(path: str) -> bytes:
+    """Empty if the process has gone. `open` would double the cost."""
+    text = b""
+    try:
+        fd = os.open(path, os.O_RDONLY)
+        try:
+            while more := os.read(fd, 4096):
+                text += more
+        finally:
+            os.close(fd)
+    except OSError:
+        pass
+    return text
+
+
 def children(pid: int) -> list[int]:
     """The children of a process; none if it has gone."""
     try:
         threads = os.listdir(f"/proc/{pid}/task")
     except OSError:
         return []
-    found = []
+    found: list[int] = []
     for thread in threads:
-        try:
-            with open(f"/proc/{pid}/task/{thread}/children", "rb", buffering=0) as listing:
-                found += [int(child) for child in listing.read().split()]
-        except OSError:
-            continue
+        found += map(int, read_proc(f"/proc/{pid}/task/{thread}/children").split())
     return found
 
 

@@ -8,6 +8,7 @@ from math import ceil
 MAX_OUTPUT = 8192  # bytes kept for a bot and match
 MAX_LINE = 16384
 _CHUNK = 65536
+_SHORT = 256  # Python allocates so few bytes quickly
 
 
 class Pipes:
@@ -20,14 +21,15 @@ class Pipes:
         self._output = bytearray()
         self._dropped = 0
         self._events = select.poll()
+        self._only_stdout = [(stdout, select.POLLIN)]
         for fd in (stdout, stderr, lifeline):
             self._events.register(fd, select.POLLIN)
         os.set_blocking(stdin, False)
 
-    def send(self, text: str = "") -> None:
+    def send(self, data: bytes = b"") -> None:
         """Write what fits now. `pump` writes the rest."""
         waiting = bool(self._unsent)
-        self._unsent += text.encode()
+        self._unsent += data
         try:
             self._unsent = self._unsent[os.write(self._stdin, self._unsent) :]
         except BlockingIOError:
@@ -38,6 +40,28 @@ class Pipes:
             self._events.register(self._stdin, select.POLLOUT)
         elif waiting:
             self._events.unregister(self._stdin)
+
+    def exchange(self, data: bytes, start: bytes, milliseconds: int) -> bytes | None:
+        """`send`, with a short cut for the usual answer: one whole line that begins with `start`.
+
+        Whatever else happens is left for `pump` and `lines`, and None is returned.
+        """
+        if self._unsent or self._partial or self.lines:
+            self.send(data)
+            return None
+        try:
+            sent = os.write(self._stdin, data)
+        except (BlockingIOError, BrokenPipeError):
+            sent = 0
+        if sent < len(data):
+            self.send(data[sent:])
+        elif self._events.poll(milliseconds) == self._only_stdout:
+            data = os.read(self._stdout, _SHORT)
+            line, end, rest = data.partition(b"\n")
+            if end and not rest and line.startswith(start):
+                return line
+            self._split(data)
+        return None
 
     def pump(self, timeout: float) -> bool:
         """Wait for anything to happen and deal with it. True if the bot wrote something."""

@@ -16,6 +16,7 @@ from arena.players.failure import BotFailure, End
 from arena.players.pipes import Pipes
 
 TICK = 0.05  # seconds between looks at a bot's memory
+_QUICK = 20  # milliseconds for which a move is awaited before any such look
 _FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 
@@ -85,6 +86,16 @@ class BotProcess:
                     meanwhile()
             pipes.pump(min(deadline - now, TICK))
 
+    def best_move(
+        self, command: bytes, now: float, deadline: float, meanwhile: Callable[[], None]
+    ) -> bytes | None:
+        """Send `command` and `expect` a move. Between quick bots, this is most of the work."""
+        if now - self._checked >= TICK:
+            self.pipes.send(command)
+        elif line := self.pipes.exchange(command, b"bestmove ", _QUICK):
+            return line
+        return self.expect(b"bestmove", deadline, meanwhile)
+
     def check_memory(self) -> None:
         self._checked = monotonic()
         self.memory = max(self.memory, tree.memory(self._keeper.pid, self.limits.memory))
@@ -101,6 +112,10 @@ class BotProcess:
             self.pipes.discard_lines()
         with suppress(BotFailure):
             self.check_memory()
+
+    @property
+    def frozen(self) -> bool:
+        return bool(self._frozen)
 
     def freeze(self) -> None:
         self._frozen |= tree.freeze(self._keeper.pid)

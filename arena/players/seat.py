@@ -12,7 +12,7 @@ from arena.players.failure import BotFailure, End
 from arena.players.process import BotProcess, Died
 from arena.players.timing import TimeControl, Timer
 
-_LONG_ENOUGH_TO_GROW = 0.005  # seconds; after a quicker move the memory check can wait
+_LONG_ENOUGH_TO_GROW = 0.005  # seconds; after a quicker answer the memory check can wait
 
 
 class Seat:
@@ -34,6 +34,7 @@ class Seat:
         self.output = ""  # known once it has left
         self._bench = bench
         self._process: BotProcess | None = None
+        self._fixed_go = self._go(Color.BLACK) if time.increment is None else b""
 
     def __enter__(self) -> Self:
         try:
@@ -84,9 +85,31 @@ class Seat:
         """The bot's legal move and the seconds that it took. The state is unchanged."""
         return self.play(state.copy())
 
-    def play(self, state: State) -> tuple[str, float]:
-        """Like `choose`, but the move is pushed."""
-        move, seconds = self._ask(state)
+    def play(self, state: State, position: bytes = b"") -> tuple[str, float]:
+        """Like `choose`, but the move is pushed. Give the state's UGI line if it is at hand."""
+        process, timer, sandbox = self.process, self.timer, self.limits.sandbox
+        command = position or ugi.position(state.history).encode()
+        command += self._fixed_go or self._go(state.turn)
+        if self.entrant.command:
+            process.pipes.discard_lines()
+        if sandbox:
+            process.thaw()
+        allowed = timer.left + self.limits.grace
+        started = monotonic()
+        line = process.best_move(command, started, started + allowed, self._police_rival)
+        seconds = monotonic() - started
+        if line is None or seconds > allowed:
+            if line is None:
+                process.ask_for_stack()
+            raise BotFailure(End.TIMEOUT, timer.overrun())
+        if not self._fixed_go:
+            timer.spend(seconds)
+        if sandbox:
+            process.freeze()
+        if seconds > _LONG_ENOUGH_TO_GROW:
+            process.check_memory()
+        words = line.split()
+        move = words[1].decode("utf-8", "replace") if len(words) > 1 else ""
         try:
             state.push(move)
         except IllegalMoveError as error:
@@ -94,7 +117,8 @@ class Seat:
         return move, seconds
 
     def _prepare(self) -> None:
-        process, deadline = self.process, monotonic() + self.limits.startup
+        process, started = self.process, monotonic()
+        deadline = started + self.limits.startup
         if not process.greeted:
             self._start_step("ugi\n", b"ugiok", deadline)
             process.greeted = True
@@ -104,12 +128,13 @@ class Seat:
         options = ugi.match_options(self.game, self.seed)
         params = self.entrant.params if self.entrant.command else {}
         self._start_step(ugi.new_game(options | params), b"readyok", deadline)
-        process.check_memory()
+        if monotonic() - started > _LONG_ENOUGH_TO_GROW:
+            process.check_memory()
         if self.limits.sandbox:
             process.freeze()
 
     def _start_step(self, command: str, answer: bytes, deadline: float) -> None:
-        self.process.pipes.send(command)
+        self.process.pipes.send(command.encode())
         if self.process.expect(answer, deadline, self._police_rival) is None:
             self.process.ask_for_stack()
             missing = f" (it sent no {answer.decode()})" if self.entrant.command else ""
@@ -117,29 +142,10 @@ class Seat:
                 End.TIMEOUT, f"did not start within {self.limits.startup:g} s{missing}"
             )
 
-    def _ask(self, state: State) -> tuple[str, float]:
-        process, mine = self.process, self.timer
-        theirs = self.rival.timer if self.rival else mine
-        timers = (mine, theirs) if state.turn is Color.BLACK else (theirs, mine)
-        command = ugi.position(state.history) + ugi.go(mine, *timers)
-        if self.entrant.command:
-            process.pipes.discard_lines()
-        process.thaw()
-        allowed = mine.left + self.limits.grace
-        started = monotonic()
-        process.pipes.send(command)
-        line = process.expect(b"bestmove", started + allowed, self._police_rival)
-        seconds = monotonic() - started
-        if line is None or seconds > allowed:
-            if line is None:
-                process.ask_for_stack()
-            raise BotFailure(End.TIMEOUT, mine.overrun())
-        mine.spend(seconds)
-        if self.limits.sandbox:
-            process.freeze()
-        if seconds > _LONG_ENOUGH_TO_GROW:
-            process.check_memory()
-        return b"".join(line.split()[1:2]).decode(errors="replace"), seconds
+    def _go(self, turn: Color) -> bytes:
+        mine, theirs = self.timer, (self.rival or self).timer
+        timers = (mine, theirs) if turn is Color.BLACK else (theirs, mine)
+        return ugi.go(mine, *timers).encode()
 
     def _police_rival(self) -> None:
         if self.rival and self.rival._process:

@@ -25,6 +25,10 @@ def bank_clock(bank: float, increment: float) -> Clock:
     return Clock(min(bank / MOVES_TO_GO + 0.9 * increment, bank / 2), bank)
 
 
+def _read_times(limits: str) -> dict[str, float]:
+    return {key: int(value) / 1000 for key, value in pairwise(limits.split()) if value.isdecimal()}
+
+
 class Session:
     """Answers one line at a time. The bot's exceptions pass through."""
 
@@ -34,6 +38,7 @@ class Session:
         self._bot: Bot | None = None
         self._state: State | None = None
         self._position = _START  # as it was sent, and what `_state` holds unless that is None
+        self._turn: tuple[str, str, float, Bot, State] | None = None  # for `answer_turn`
         self._commands: dict[str, Callable[[str], str]] = {
             "ugi": self._identify,
             "setoption": self._set_option,
@@ -46,11 +51,35 @@ class Session:
 
     def answer(self, line: str) -> str:
         """The reply, or an empty string. Unknown commands are ignored."""
+        self._turn = None
         word, _, rest = line.strip().partition(" ")
         try:
             return self._commands[word](rest.lstrip()) if word in self._commands else ""
         except BadCommand as error:
             return f"info string {error}" + ("\nbestmove none" if word == "go" else "")
+
+    def answer_turn(self, text: str) -> str:
+        """A short cut for the usual two lines: the last `position` with more moves, and the last
+        `go movetime` again. For any other text it does nothing, and returns an empty string."""
+        if not self._turn:
+            return ""
+        start, end, seconds, bot, state = self._turn
+        if not (text.startswith(start) and text.endswith(end)):
+            return ""
+        position = text[: -len(end)]
+        try:
+            for move in position[len(start) :].split(" "):
+                state.push(move)
+        except InputError:
+            self._turn = self._state = None
+            return ""
+        self._turn = position + " ", end, seconds, bot, state
+        self._position = position[9:]  # after "position "
+        if state.is_over():
+            return ""
+        move = bot.choose_move(state.copy(), Clock(seconds))
+        check_reply(move)
+        return "bestmove " + move
 
     def bot(self) -> Bot:
         if self._bot is None:
@@ -65,8 +94,7 @@ class Session:
         return self._state
 
     def clock(self, limits: str) -> Clock:
-        pairs = pairwise(limits.split())
-        given = {key: int(value) / 1000 for key, value in pairs if value.isdecimal()}
+        given = _read_times(limits)
         if "movetime" in given:
             return Clock(given["movetime"])
         side = "p1" if self.state().turn is Color.BLACK else "p2"
@@ -132,6 +160,9 @@ class Session:
         clock, state = self.clock(limits), self.state()
         if state.is_over():
             raise BadCommand("the game is over")
+        if "movetime" in _read_times(limits) and " moves " in self._position:
+            lines = f"position {self._position} ", f"\ngo {limits}\n"
+            self._turn = *lines, clock.budget, self.bot(), state
         move = self.bot().choose_move(state.copy(), clock)
         check_reply(move)
         return "bestmove " + move

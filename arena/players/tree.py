@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from arena.players.keeper import children
+from arena.players.keeper import children, read_proc
 
 _HAS_PROC = Path("/proc/thread-self/children").exists()
 _SIZES = re.compile(rb"VmHWM:\s*(\d+) kB\nVmRSS:\s*(\d+)")
@@ -61,9 +61,8 @@ def memory(root: int, limit: int) -> int:
 def _peak_and_resident(pid: int) -> tuple[int, int]:
     if not _HAS_PROC:
         return (_share(pid),) * 2
-    with suppress(OSError), open(f"/proc/{pid}/status", "rb", buffering=0) as status:  # noqa: PTH123
-        if found := _SIZES.search(status.read(4096)):
-            return int(found[1]) << 10, int(found[2]) << 10
+    if found := _SIZES.search(read_proc(f"/proc/{pid}/status")):
+        return int(found[1]) << 10, int(found[2]) << 10
     return 0, 0
 
 

@@ -15,6 +15,7 @@ from typing import Any, Self
 
 from arena.match.job import Job
 from arena.match.trial import Trial
+from arena.tournament.orders import Packer
 from arena.tournament.pool import HEARTBEAT, Lost
 
 
@@ -31,9 +32,10 @@ def available_cores() -> int:
 class Worker:
     """A fresh interpreter and not a fork, so that the caller's script is never run again."""
 
-    def __init__(self) -> None:
+    def __init__(self, packer: Packer) -> None:
+        self._packer = packer
         self.task: Job | Trial | None = None
-        self.queue: deque[Job | Trial] = deque()  # the rest of its pair
+        self.queue: deque[Job | Trial] = deque()  # the rest of its batch
         self.pipe, far_end = Pipe()
         with far_end:
             try:
@@ -51,7 +53,7 @@ class Worker:
     def send(self, task: Job | Trial | None) -> None:
         self.task = task
         with suppress(OSError):  # if it has died, the next read tells
-            self.pipe.send(task)
+            self.pipe.send_bytes(self._packer.pack(task))
 
     def end(self, deadline: float) -> None:
         with suppress(subprocess.TimeoutExpired):
@@ -68,6 +70,8 @@ class LocalPool:
         self.size = size
         self._workers: dict[int, Worker] = {}  # by descriptor
         self._events = select.poll()
+        self._packer = Packer()
+        self._orphans: deque[Job | Trial] = deque()  # what dead workers had not begun
 
     def __enter__(self) -> Self:
         return self
@@ -81,6 +85,7 @@ class LocalPool:
                 worker.process.kill()
             else:
                 worker.send(None)
+        self._orphans.clear()
         deadline = monotonic() + 0.5
         for fd in list(self._workers):
             self._drop(fd, deadline)
@@ -101,20 +106,26 @@ class LocalPool:
     def _hand_out(self, take: Callable[[], Sequence[Job | Trial]]) -> list[Lost]:
         for worker in self._workers.values():
             if worker.task is None:
-                worker.queue = worker.queue or deque(take() or self._steal())
+                worker.queue = worker.queue or self._next_batch(take)
                 if worker.queue:
                     worker.send(worker.queue.popleft())
-        while len(self._workers) < self.size and (tasks := take() or self._steal()):
+        while len(self._workers) < self.size and (tasks := self._next_batch(take)):
             try:
-                worker = Worker()
+                worker = Worker(self._packer)
             except OSError as error:
                 self.size = max(1, len(self._workers))
-                return [Lost(task.id, f"cannot start a worker: {error}") for task in tasks]
+                lost = Lost(tasks.popleft().id, f"cannot start a worker: {error}")
+                self._orphans += tasks
+                return [lost]
             self._workers[worker.pipe.fileno()] = worker
             self._events.register(worker.pipe, select.POLLIN)
             worker.queue.extend(tasks)
             worker.send(worker.queue.popleft())
         return []
+
+    def _next_batch(self, take: Callable[[], Sequence[Job | Trial]]) -> deque[Job | Trial]:
+        batch, self._orphans = self._orphans, deque()
+        return batch or deque(take() or self._steal())
 
     def _steal(self) -> list[Job | Trial]:
         """At the end of a round, an idle worker is worth more than a warm bot."""
@@ -126,8 +137,8 @@ class LocalPool:
             outcome = worker.pipe.recv()
         except (EOFError, OSError):
             self._drop(fd, 0)
-            tasks = [task for task in (worker.task, *worker.queue) if task]
-            return [Lost(task.id, "its worker process died") for task in tasks]
+            self._orphans += worker.queue
+            return [Lost(worker.task.id, "its worker process died")] if worker.task else []
         worker.task = None
         return [outcome]
 

@@ -27,8 +27,9 @@ class Lost:
 
 class Pool(Protocol):
     def play(self, take: Callable[[], Sequence[Job]]) -> Iterator[list[Record | Lost]]:
-        """Call `take` for a pair whenever there is room, and yield one outcome for each job.
+        """Call `take` whenever there is room, and yield one outcome for each job.
 
+        It gives one pair, or several that share a bot and are best played by one worker.
         Yield at least every `HEARTBEAT` seconds, an empty list if need be. `take` returns
         nothing when it has nothing now; end once that is so and no job is under way.
         """

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import groupby, islice, starmap
 from typing import Any
 
 from arena.match.job import Job
@@ -15,6 +16,7 @@ from arena.tournament.openings import choose_opening
 from arena.tournament.seeds import derive
 
 BLOCK = 8  # bots that stay warm while the rest of a large round-robin passes by
+MAX_VISIT = 32  # pairs
 
 
 class Schedule:
@@ -51,10 +53,22 @@ class Schedule:
         return True
 
     def unplayed(self) -> Iterator[list[Job]]:
-        """The jobs of one pair at a time, in an order that keeps restarts of bots rare."""
-        crowded = self._config.format == "round-robin" and len(self._sides) > MAX_WARM
-        for pair, matches in stored.unplayed(self._store, BLOCK if crowded else None):
-            yield self._jobs(pair, matches)
+        """A pair's jobs at a time or, if not all bots can stay warm, those of one bot's visit.
+
+        A visit goes to one worker, which then starts the bot once for all of it.
+        """
+        if len(self._sides) <= MAX_WARM:
+            yield from starmap(self._jobs, stored.unplayed(self._store))
+            return
+        block = BLOCK if self._config.format == "round-robin" else None
+
+        def visit(entry: tuple[Pair, list[int]]) -> tuple[int, ...]:
+            host, visitor = sorted((entry[0].first, entry[0].second))
+            return entry[0].round, host // (block or 1), visitor
+
+        for _, entries in groupby(stored.unplayed(self._store, block), visit):
+            while pairs := list(islice(entries, MAX_VISIT)):
+                yield [job for jobs in starmap(self._jobs, pairs) for job in jobs]
 
     def _new_pairs(self, before: Mapping[str, Any]) -> Iterator[Pair]:
         old_bots = {k for k, s in self._sides.items() if s.entrant.name in before.get("bots", ())}

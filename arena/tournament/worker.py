@@ -1,6 +1,7 @@
 """A worker process: `python -m arena.tournament.worker FD`. It referees one match at a time."""
 
 import os
+import pickle
 import select
 import sys
 import threading
@@ -13,12 +14,19 @@ from arena.match.record import Record
 from arena.match.referee import play_match
 from arena.match.trial import Trial, Verdict, try_bot
 from arena.players.bench import Bench
+from arena.tournament.orders import unpack
 from arena.tournament.pool import Lost
+
+_IDLE = 20  # milliseconds without a task, after which the last match's bots are stopped too
 
 
 def perform(task: Job | Trial, bench: Bench) -> Record | Verdict | Lost:
     try:
-        return play_match(task, bench) if isinstance(task, Job) else try_bot(task, bench)
+        if isinstance(task, Job):
+            bench.rest(task.black.entrant, task.white.entrant)
+            return play_match(task, bench)
+        bench.rest()
+        return try_bot(task, bench)
     except (ArenaError, OSError) as error:
         return Lost(task.id, str(error))
     except Exception as error:  # most likely in a plugin game's rules
@@ -39,11 +47,15 @@ def exit_with_runner(fd: int) -> None:
 def main(fd: int) -> None:
     warnings.simplefilter("ignore")  # they would break up the runner's progress bar
     threading.Thread(target=exit_with_runner, args=[fd], daemon=True).start()
-    runner: Connection[Record | Verdict | Lost, Job | Trial | None] = Connection(fd)
+    runner: Connection[bytes, bytes] = Connection(fd)
+    orders = select.poll()
+    orders.register(fd, select.POLLIN)
     try:
-        with Bench() as bench:
-            while task := runner.recv():
-                runner.send(perform(task, bench))
+        with Bench(lazy=True) as bench:
+            while task := unpack(runner.recv_bytes()):
+                runner.send_bytes(pickle.dumps(perform(task, bench)))
+                if not orders.poll(_IDLE):
+                    bench.rest()
     except (EOFError, ConnectionError):
         pass
     os._exit(0)

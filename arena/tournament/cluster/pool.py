@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
+from itertools import groupby
 from math import ceil
 from time import sleep
 
@@ -54,8 +55,8 @@ class ClusterPool:
 
     def _stock(self, take: Take, pairs: int) -> int:
         """Fill the backlog to so many pairs. Returns how many of them there are."""
-        while len(self._backlog) < pairs and (pair := take()):
-            self._backlog.append(pair)
+        while len(self._backlog) < pairs and (jobs := take()):
+            self._backlog += (list(pair) for _, pair in groupby(jobs, lambda job: job.pair))
         return min(pairs, len(self._backlog))
 
     def _hand_out(self, take: Take) -> None:
