@@ -14,7 +14,7 @@ from arena.store.archive import move_aside
 from arena.store.writer import WritableStore, locked, write_locked_store
 from arena.tournament import changes, preflight
 from arena.tournament.changes import Earlier
-from arena.tournament.cluster import LOCAL, cluster_pool
+from arena.tournament.cluster import LOCAL, check_cluster, cluster_pool
 from arena.tournament.config import Config
 from arena.tournament.local import LocalPool, available_cores
 from arena.tournament.loop import Loop, Observer
@@ -29,6 +29,10 @@ class Options:
     skip_broken: bool = False
     allow_changed: bool = False
     cluster: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.cluster is not None:
+            check_cluster(self.cluster)
 
 
 def default_folder(config: Config) -> Path:
@@ -49,7 +53,7 @@ def run(config: Config, folder: Path, options: Options, observer: Observer) -> N
         for warning in cautions(config, options):
             observer.warn(warning)
         pool: Pool = local
-        if options.cluster is not None:
+        if options.cluster and config.matches > (earlier.matches if earlier else 0):
             local.close()
             cluster = cluster_pool(options.cluster, config, options.workers, observer)
             pool = stack.enter_context(cluster)

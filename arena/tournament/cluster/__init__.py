@@ -24,9 +24,6 @@ def cluster_pool(
     address: str, config: Config, workers: int | None, observer: Observer
 ) -> Iterator[Pool]:
     """`workers` is the most matches to play at once, on the whole cluster."""
-    _check_address(address)
-    if find_spec("distributed") is None:
-        raise ArenaError("--cluster needs Dask: pip install 'hexarena[cluster]'")
     from arena.tournament.cluster.link import Link
     from arena.tournament.cluster.loopback import loopback_cluster
     from arena.tournament.cluster.pool import ClusterPool
@@ -38,9 +35,12 @@ def cluster_pool(
         yield stack.enter_context(closing(ClusterPool(link, config, workers, observer)))
 
 
-def _check_address(address: str) -> None:
+def check_cluster(address: str) -> None:
+    """Refuse what cannot work, without connecting."""
     found = _ADDRESS.fullmatch(address)
     if address != LOCAL and not (found and 0 < int(found["port"]) < 2**16):
         raise InputError(
             f"--cluster takes tcp://HOST:PORT, tls://HOST:PORT or {LOCAL}, not {quoted(address)}"
         )
+    if find_spec("distributed") is None:
+        raise ArenaError("--cluster needs Dask: pip install 'hexarena[cluster]'")
