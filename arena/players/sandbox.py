@@ -18,6 +18,7 @@ from arena.players.finding import package_of
 TEMP_BYTES = 256 << 20
 _SYSTEM = ["usr", "bin", "sbin", "lib", "lib32", "lib64"]
 _ETC = ["ld.so.cache", "alternatives", "localtime", "java*"]
+_PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 _SETTINGS = ("LANG", "LC_", "TZ", "PYTHONHASHSEED", "PYTHONBREAKPOINT", "ARENA_PURE_PYTHON")
 _ISOLATION = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
 
@@ -42,7 +43,8 @@ def confine(
     path = f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin"
     rivals = [other for other in limits.hidden if other not in entrant.files]
     command = _sandbox(list(entrant.files), rivals, entrant.folder)
-    return [*command, *argv], kept | {"PATH": path, "HOME": "/tmp", "TMPDIR": "/tmp"}
+    places = {"PATH": path, "HOME": "/tmp", "TMPDIR": "/tmp", "PYTHONUSERBASE": site.getuserbase()}
+    return [*command, *argv], kept | places
 
 
 def _sandbox(files: list[Path], hidden: list[Path], folder: Path) -> list[str]:
@@ -76,12 +78,14 @@ def _sandbox(files: list[Path], hidden: list[Path], folder: Path) -> list[str]:
 
 @cache
 def _libraries() -> list[Path]:
-    """The system, the interpreter and installed packages; never a whole `sys.path` entry."""
+    """The system, the interpreter and installed packages; never a checkout's root."""
     paths = [Path("/", name) for name in _SYSTEM]
     paths += [path for pattern in _ETC for path in Path("/etc").glob(pattern)]
     for prefix in {sys.prefix, sys.base_prefix, os.path.realpath(sys.base_prefix)}:
         paths += [Path(prefix, name) for name in ("bin", "lib", "lib64", "pyvenv.cfg")]
     paths += map(Path, site.getsitepackages())
+    # Also the user's own packages, and those of an environment that this one is layered on.
+    paths += [Path(entry) for entry in sys.path if Path(entry).name in _PACKAGE_FOLDERS]
     for module in {"arena", "arena_bots", *_editable_modules()}:
         paths += package_of(module)
     return [path for path in paths if path.exists()]
