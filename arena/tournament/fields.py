@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import unicodedata
 from collections.abc import Callable, Mapping
 from pathlib import PurePath
 from typing import Annotated, Any
@@ -18,6 +19,7 @@ MAX_NAME = 100
 MAX_OPENING = 100
 MAX_PARAMS = 30_000  # characters; they travel on the bot's command line
 FORMATS = ("round-robin", "swiss", "gauntlet")
+_SPACES_AND_JOINERS = re.compile("[\xa0\u3000\u200c\u200d]")  # at home in names, but unprintable
 _BYTES = {"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
 
 
@@ -33,8 +35,8 @@ def read_text(value: Any) -> str:
 
 
 def read_name(value: Any) -> str:
-    name = read_text(value)
-    if len(name) > MAX_NAME or not name.replace("\xa0", "").replace("\u3000", "").isprintable():
+    name = unicodedata.normalize("NFC", read_text(value))  # macOS stores accents apart
+    if len(name) > MAX_NAME or not _SPACES_AND_JOINERS.sub("", name).isprintable():
         raise InputError(f"{quoted(name)} must be printable and at most {MAX_NAME} characters")
     return name
 

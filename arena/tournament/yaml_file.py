@@ -5,6 +5,7 @@ would turn a bot named `no` into False, `007` into 7, and a time of `1:10` into 
 """
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +18,8 @@ from arena.errors import InputError, did_you_mean
 MAX_BYTES = 1 << 20  # of the file, and of its text once aliases are expanded
 MAX_VALUES = 100_000
 MAX_DEPTH = 20
+# Text that is copied from a web page has no-break spaces where YAML needs plain ones.
+_LAYOUT = re.compile(r"(?:^|(?<=[-:,]))[ \xa0]+", re.MULTILINE)
 
 Location = tuple[str | int, ...]
 
@@ -43,6 +46,7 @@ class Document:
 
 def read_document(path: Path) -> Document:
     text = "\n".join(line.rstrip() for line in _read_text(path).splitlines())
+    text = _LAYOUT.sub(lambda spaces: " " * len(spaces[0]), text)
     try:
         root = yaml.compose(text + "\n", yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
@@ -84,6 +88,8 @@ def _syntax_error(path: Path, text: str, error: yaml.MarkedYAMLError) -> InputEr
         cause += f" ({error.context} on line {error.context_mark.line + 1})"
     if "\t" in lines[number]:
         cause = "YAML does not allow a tab here; use spaces"
+    elif lines[number].startswith("```"):
+        cause = "``` belongs to Markdown, not YAML; remove these lines"
     elif "alias" in cause and "*" in lines[number]:
         cause += "; a pattern that starts with * needs ./ before it"
     return InputError(f"{path}, line {number + 1}: {cause}")

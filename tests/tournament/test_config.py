@@ -42,6 +42,7 @@ def load(tmp_path, text):
         CLEAN.encode("utf-16-be"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", " \t \n"),
+        CLEAN.replace(" ", "\xa0"),
         "---\n" + textwrap.indent(CLEAN, "  ").rstrip(),
         CLEAN[: CLEAN.index("  - {name: a")] + MERGED,
         CLEAN + "rounds:\nlimits:\n",
@@ -77,9 +78,13 @@ def test_a_quoted_parameter_is_the_same_bot(tmp_path):
 
 
 def test_names_stay_as_they_are_written(tmp_path):
-    names = ["no", "007", "Zoë 李", "null", "1e3"]
+    names = ["no", "007", "Zoë 李", "null", "1e3", "\U0001f469\u200d\U0001f52c"]
     bots = "".join(f"  - {{name: {name}, use: random}}\n" for name in names)
     assert load(tmp_path, f"games: [swarm]\nbots:\n{bots}").names == names
+
+
+def test_an_accent_is_the_same_however_it_is_stored(tmp_path):
+    assert load(tmp_path, CLEAN.replace("name: b", "name: Zoe\u0308")).names[-1] == "Zo\xeb"
 
 
 def test_defaults(tmp_path):
@@ -126,6 +131,7 @@ MERGE_BOMB = "a: &a {x: 1}\n" + "".join(
         (CLEAN.replace("name: b, use", "name: b, uses"), 11, "did you mean 'use'?"),
         (CLEAN + "seed: 8", 12, "seed is given twice (first on line 2)"),
         (CLEAN.replace("  - random", "\t- random"), 9, "tab"),
+        (f"```yaml\n{CLEAN}```", 1, "Markdown"),
         (CLEAN.replace("100ms", "1:10"), 4, "'1:10' is not a time"),
         (CLEAN.replace("100ms", "0"), 4, "too short"),
         (CLEAN.replace("100ms", "-1s"), 4, "not a time"),
