@@ -47,7 +47,7 @@ def test_a_whole_game_survives_slips_and_is_kept(arena, tmp_path):
 
 
 def test_outcomes_legal_moves_and_undo(arena, tmp_path):
-    typed = ["undo", *TWO_OUTCOMES[::2], "moves", "e4", "7", "1", "undo", "e4", "2", "quit", "b1"]
+    typed = ["undo", *TWO_OUTCOMES[::2], "moves", "e4", "7", "1", "undo", "e4", "2", "Exit", "b1"]
     game = ["cilchefor", "--size", 5, "--against", scripted(TWO_OUTCOMES), "--out", "game.json"]
     shown = arena("play", *game, input="\n".join(typed)).stdout
     assert "no move to take back" in shown

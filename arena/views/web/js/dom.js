@@ -42,8 +42,7 @@ function ticks(low, high, count, least = 0) {
 }
 
 /** Call `draw` whenever the element's width changes, so that a chart's text keeps its size. */
-function onWidth(element, draw) {
-  let drawn = 0;
+function onWidth(element, draw, drawn = 0) {
   new ResizeObserver(() => {
     const width = element.clientWidth;
     if (width && width !== drawn) requestAnimationFrame(() => draw((drawn = width)));

@@ -23,6 +23,6 @@ chooser.addEventListener("change", () => showBoard(chooser.value === "" ? null :
 showBoard(null);
 drawRatings();
 drawRounds();
-if (DATA.overall.played) onWidth($("#cross"), () => drawCross(shownSection()));
+if (DATA.overall.played) onWidth($("#cross"), () => drawCross(shownSection()), $("#cross").clientWidth);
 $("nav .links").append(...$$("[data-title]:not([hidden])").map(({ id, dataset }) => html("a", { href: `#${id}` }, dataset.title)));
 followAddress();

@@ -5,9 +5,11 @@ function records({ columns, rows }) {
   return rows.map((row) => Object.fromEntries(columns.map((column, at) => [column, row[at]])));
 }
 
-const fixed = (value, digits = 0) =>
-  value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
-const plain = (value) => value.toLocaleString("en", { maximumFractionDigits: 2 });
+// Made once: toLocaleString makes one for every number, and a heat map has thousands.
+const format = (least, most) => new Intl.NumberFormat("en", { minimumFractionDigits: least, maximumFractionDigits: most }).format;
+const FIXED = [0, 1, 2].map((digits) => format(digits, digits));
+const fixed = (value, digits = 0) => FIXED[digits](value);
+const plain = format(0, 2);
 const percent = (share) => `${Math.round(100 * share)}%`;
 const rating = (value) => fixed(value, DATA.unit === "Elo" ? 0 : 1);
 const counted = (number, one, many = `${one}s`) => `${plain(number)} ${number === 1 ? one : many}`;
