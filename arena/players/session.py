@@ -1,6 +1,7 @@
 """The engine's side of UGI, for a Python bot."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
@@ -125,6 +126,8 @@ class Session:
 
     def _new_game(self, _: str) -> str:
         self._bot, self._state, self._position = None, None, _START
+        with suppress(BadCommand):  # `position` will say so
+            self.state()  # finding and importing the game must not count against the first move
         self.bot()
         return ""
 

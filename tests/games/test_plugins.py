@@ -102,6 +102,12 @@ def test_a_game_with_no_board_an_option_and_repeated_turns(arena, tmp_path):
     assert "hexagonal" in arena("replay", "cup", 1, "--out", "a.png", env=env, status=2).stderr
 
 
+def test_importing_a_game_is_not_on_a_bots_clock(arena, tmp_path):
+    env = registered(tmp_path, f"import sys; print('imported', file=sys.stderr)\n{NIM}")
+    before_any_move = "ugi\nsetoption name Game value nim\nuginewgame\nisready\n"
+    assert arena("engine", "random", input=before_any_move, env=env).stderr == "imported\n"
+
+
 @pytest.mark.parametrize(
     ("right", "wrong", "message"),
     [
