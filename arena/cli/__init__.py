@@ -103,7 +103,7 @@ def arena() -> None:
       arena duel mcts greedy --matches 10
 
     \b
-    For completion in bash (or zsh, with zsh_source), put this in its start-up file:
+    For completion, put this in ~/.bashrc (or with zsh_source in ~/.zshrc):
       eval "$(_ARENA_COMPLETE=bash_source arena)"
     """
 

@@ -25,10 +25,11 @@ TIMES = ("100ms", "500ms+10ms")
 @click.option("--size", type=int, metavar="N", help="Only this board size.  [default: all]")
 @click.option("--time", metavar="T", help=f"The clock to keep.  [default: {' and '.join(TIMES)}]")
 def command(target: str, game: str | None, size: int | None, time: str | None) -> None:
-    """Test a bot, or every bot in a tournament file, and say what to change.
+    """Test a bot or a whole field, and say what to change.
 
-    A BOT is a registered name, package.module:Class, a .py file, or cmd:./engine. A file's bots
-    are tested on its boards, with its clocks and limits. The exit status is 1 if a check fails.
+    A BOT is a registered name, package.module:Class, a .py file, or cmd:./engine. The bots of a
+    tournament file are tested on its boards, with its clocks and limits. The exit status is 1 if
+    a check fails.
 
     \b
     Examples:

@@ -37,7 +37,7 @@ def spelled(program: str) -> str:
     from pathlib import Path
     from sys import executable
 
-    found = shutil.which(program)
-    if found and Path(found).parent == Path(sysconfig.get_path("scripts")):
+    script = Path(sysconfig.get_path("scripts"), program)
+    if shutil.which(program) == str(script):
         return program
-    return shlex.join([executable, "-m", program])
+    return shlex.join([str(script)] if script.exists() else [executable, "-m", program])

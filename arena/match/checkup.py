@@ -83,6 +83,8 @@ class Checkup:
             for blamed in faults.values():
                 if blamed.game and all(game.name != blamed.game.name for game in passed):
                     blamed.advice += f" {advice.for_unknown_game(self._entrant, known)}"
+        if self._by_clock:
+            passed = []  # it repeated on those boards only by luck
         return Finding(number, title, tuple(passed), tuple(faults.values()), self._remark)
 
     def _drop(self, game: Game | None) -> None:

@@ -1,6 +1,8 @@
 """The findings of `arena check` as lines of text."""
 
+import re
 from collections.abc import Sequence
+from pathlib import Path
 from textwrap import wrap
 
 from click import style
@@ -11,6 +13,8 @@ from arena.views.plain import harmless, one_line
 WIDTH = 80
 OUTPUT_LINES = 8
 _INDENT = " " * 5
+# In the stack of a late bot, these would crowd out its own lines.
+_OWN_FRAME = re.compile(rf' +File "(<frozen|{re.escape(str(Path(__file__).parents[1]))}/).*\d in ')
 
 
 def finding_lines(finding: Finding, earlier: Sequence[Finding]) -> list[str]:
@@ -65,6 +69,7 @@ def _details(fault: Fault) -> list[str]:
     if fault.position:
         lines.append(f"{_INDENT}{harmless(fault.position)}")
     printed = harmless(fault.output).strip().splitlines()
+    printed = [line for line in printed if not _OWN_FRAME.match(line)]
     if printed := [line for line in printed if line != f"The bot {fault.message}"]:
         lines.append(f"{_INDENT}It printed{', at the end' * (len(printed) > OUTPUT_LINES)}:")
         lines += [f"{_INDENT}| {line[:200]}" for line in printed[-OUTPUT_LINES:]]

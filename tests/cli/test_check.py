@@ -100,7 +100,7 @@ def test_a_bot_that_hangs_is_not_waited_for_again(arena, tmp_path):
     done = arena("check", write_bot(tmp_path, "time.sleep(600)"), "--game", "swarm", status=1)
     assert outcomes(done) == ["ok", "FAILED"]
     assert "had not moved 2.2s after that" in flat(done)
-    assert "line 11 in choose_move" in done.stdout
+    assert "line 11 in choose_move" in done.stdout and "host.py" not in done.stdout
 
 
 def test_searching_by_the_clock_is_not_held_against_a_bot(arena, tmp_path):

@@ -1,5 +1,6 @@
 import re
 import shutil
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -58,11 +59,9 @@ def test_a_single_file_bot_is_entered_in_its_tournament(arena, tmp_path):
     assert (first.source, first.problem) == (tmp_path / "my_bot.py", "")
 
 
-def test_the_steps_name_the_python_of_an_inactive_environment(arena):
+def test_the_steps_give_full_paths_if_the_environment_is_not_active(arena):
     steps = arena("new-bot", "mine", env={"PATH": "/nowhere"}).stdout
-    assert re.search(
-        r"/python[\d.]* -m pip install -e ./mine\n.*/python[\d.]* -m arena bots", steps
-    )
+    assert f"  {sysconfig.get_path('scripts')}/arena bots\n" in steps
 
 
 @pytest.mark.parametrize(
