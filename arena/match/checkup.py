@@ -78,14 +78,21 @@ class Checkup:
                 faults[game.name] = fault
                 if fault.is_final:
                     self._drop(fault.game)
-        known = list(dict.fromkeys(game.name for game in passed if game.name not in faults))
-        if known and title in ("starts", "moves legally") and not self._exact:
-            for blamed in faults.values():
-                if blamed.game and all(game.name != blamed.game.name for game in passed):
-                    blamed.advice += f" {advice.for_unknown_game(self._entrant, known)}"
+        if check in (self._starts, self._moves_legally) and not self._exact:
+            self._suspect_unknown_games(passed, faults)
         if self._by_clock:
             passed = []  # it repeated on those boards only by luck
         return Finding(number, title, tuple(passed), tuple(faults.values()), self._remark)
+
+    def _suspect_unknown_games(self, passed: list[Game], faults: dict[str, Fault]) -> None:
+        """A bot that is sound in one game and fails at once in another may not know that one."""
+        started = dict.fromkeys(game.name for game in passed)
+        known = [name for name in started if name not in faults]
+        for name, fault in faults.items():
+            if known and fault.game and name not in started:
+                if all(fault.advice != each.advice for each in SITUATIONS):
+                    self._drop(fault.game)
+                fault.advice += f" {advice.for_unknown_game(self._entrant, known)}"
 
     def _drop(self, game: Game | None) -> None:
         self._boards = [board for board in self._boards if game and board.name != game.name]
