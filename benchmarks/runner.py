@@ -121,7 +121,7 @@ def overhead(folder: Path) -> Iterator[Figure]:
         seconds = cpu_seconds(sys.executable, HERE / "floor.py", matches, length)
         return seconds / (matches * length)
 
-    path = write_tournament(folder, games=[{"name": "swarm", "size": 4}], rounds=3000)
+    path = write_tournament(folder, games=[{"name": "swarm", "size": 4}], rounds=4000)
     floors = [floor()]
     for count, label in enumerate(["one worker", "two workers"], 1):
         results = folder / str(count)

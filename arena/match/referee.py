@@ -25,7 +25,7 @@ def play_match(job: Job, bench: Bench | None = None) -> Record:
     state = job.game.new_state()
     for move in job.opening:
         state.push(move)
-    seconds: list[float | None] = [None] * len(job.opening)
+    seconds: list[float] = []
     seats = {color: _seat(job, color, bench) for color in Color}
     with ExitStack() as cleanup:
         for color, seat in seats.items():
@@ -48,7 +48,7 @@ def play_match(job: Job, bench: Bench | None = None) -> Record:
         time={color.value: str(job.side(color).time) for color in Color},
         fingerprint={color.value: job.side(color).entrant.fingerprint for color in Color},
         moves=state.history,
-        seconds=tuple(seconds),
+        seconds=(None,) * len(job.opening) + tuple(map(_rounded, seconds)),
         winner=forfeit.color.opponent if forfeit else state.winner(),
         end=forfeit.failure.end if forfeit else End.RULES,
         score={color.value: plain_score(state.score(color)) for color in Color},
@@ -57,26 +57,30 @@ def play_match(job: Job, bench: Bench | None = None) -> Record:
     )
 
 
+def _rounded(seconds: float) -> float:
+    return round(seconds * 10_000) / 10_000  # `round(seconds, 4)` goes through decimal text
+
+
 def _seat(job: Job, color: Color, bench: Bench | None) -> Seat:
     side = job.side(color)
     return Seat(side.entrant, job.game, side.time, bot_seed(job.seed, color), job.limits, bench)
 
 
-def _play(state: State, seats: dict[Color, Seat], seconds: list[float | None]) -> Forfeit | None:
+def _play(state: State, seats: dict[Color, Seat], seconds: list[float]) -> Forfeit | None:
     color = Color.BLACK
     try:
         for color in Color:
             seats[color].sit()
-        position = ugi.position(state.history).encode()
+        # The line grows by a move at a time: writing it anew would be a quick move's dearest part.
+        position = ugi.position(state.history).rstrip()
+        joint = " " if state.history else " moves "
         while not state.is_over():
             if len(seconds) >= MAX_MOVES:
                 raise ArenaError(f"{state.game} has not ended after {MAX_MOVES:,} moves")
             color = state.turn
             move, took = seats[color].play(state, position)
-            # Writing the whole line anew would be the dearest part of a quick move.
-            before = position[:-1] if seconds else b"position startpos moves"
-            position = before + f" {move}\n".encode()
-            seconds.append((took * 10_000 + 0.5) // 1 / 10_000)  # far quicker than round()
+            position, joint = f"{position}{joint}{move}", " "
+            seconds.append(took)
         for color in Color:
             seats[color].process.check_memory()
     except BotFailure as failure:

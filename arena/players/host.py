@@ -1,6 +1,7 @@
 """The process that a Python bot runs in: `python -m arena.players.host RECIPE`."""
 
 import faulthandler
+import io
 import json
 import os
 import signal
@@ -21,33 +22,26 @@ def claim_pipes() -> tuple[BinaryIO, BinaryIO]:
     os.dup2(nothing, 0)
     os.close(nothing)
     os.dup2(2, 1)
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+    # Unbuffered, so that what a bot prints comes before its move without a flush at every turn.
+    sys.stdout, sys.stderr = (
+        io.TextIOWrapper(io.FileIO(fd, "w", False), "utf-8", "backslashreplace", write_through=True)
+        for fd in (1, 2)
+    )
     return commands, replies
-
-
-def flush() -> None:
-    try:  # noqa: SIM105 (`suppress` is too slow for every move)
-        sys.stdout.flush()
-    except Exception:  # the bot may have closed or replaced it
-        pass
 
 
 def converse(session: Session, commands: int, replies: int) -> None:
     """Until `quit` or the end of the input."""
     partial = b""
-    while data := os.read(commands, 16384) or (partial and b"\n"):
-        if not partial and (reply := session.answer_turn(data.decode("utf-8", "replace"))):
-            flush()
-            os.write(replies, f"{reply}\n".encode())
+    while data := os.read(commands, 4096) or (partial and b"\n"):
+        if not partial and (quick := session.answer_turn(data.decode("utf-8", "replace"))):
+            os.write(replies, quick.encode())
             continue
         *lines, partial = (partial + data).split(b"\n")
         for line in lines:
             if line.strip() == b"quit":
                 return
-            if reply := session.answer(line.decode("utf-8", "replace")):
-                flush()
+            if reply := session.answer(line.decode(errors="replace")):
                 os.write(replies, f"{reply}\n".encode())
 
 
@@ -63,7 +57,6 @@ def serve(recipe: str) -> int:
     except BaseException as error:
         failure = explain(error)
         report = {"end": failure.end, "message": str(failure), "param": failure.param}
-        flush()
         with suppress(OSError):
             said = f"The bot {error}\n" if isinstance(error, BotFailure) else own_traceback(error)
             os.write(2, said.encode(errors="backslashreplace"))

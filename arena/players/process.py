@@ -86,15 +86,12 @@ class BotProcess:
                     meanwhile()
             pipes.pump(min(deadline - now, TICK))
 
-    def best_move(
-        self, command: bytes, now: float, deadline: float, meanwhile: Callable[[], None]
-    ) -> bytes | None:
-        """Send `command` and `expect` a move. Between quick bots, this is most of the work."""
-        if now - self._checked >= TICK:
-            self.pipes.send(command)
-        elif line := self.pipes.exchange(command, b"bestmove ", _QUICK):
-            return line
-        return self.expect(b"bestmove", deadline, meanwhile)
+    def ask_quickly(self, command: bytes, now: float) -> bytes | None:
+        """Send `command`. Returns the `bestmove` line if it comes at once; else `expect` it."""
+        if now - self._checked < TICK:
+            return self.pipes.exchange(command, b"bestmove ", _QUICK)
+        self.pipes.send(command)
+        return None
 
     def check_memory(self) -> None:
         self._checked = monotonic()

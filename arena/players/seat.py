@@ -34,7 +34,7 @@ class Seat:
         self.output = ""  # known once it has left
         self._bench = bench
         self._process: BotProcess | None = None
-        self._fixed_go = self._go(Color.BLACK) if time.increment is None else b""
+        self._fixed_go = self._go(Color.BLACK) if time.increment is None else ""
 
     def __enter__(self) -> Self:
         try:
@@ -85,18 +85,20 @@ class Seat:
         """The bot's legal move and the seconds that it took. The state is unchanged."""
         return self.play(state.copy())
 
-    def play(self, state: State, position: bytes = b"") -> tuple[str, float]:
+    def play(self, state: State, position: str = "") -> tuple[str, float]:
         """Like `choose`, but the move is pushed. Give the state's UGI line if it is at hand."""
         process, timer, sandbox = self.process, self.timer, self.limits.sandbox
-        command = position or ugi.position(state.history).encode()
-        command += self._fixed_go or self._go(state.turn)
+        position = position or ugi.position(state.history).rstrip()
+        command = f"{position}\n{self._fixed_go or self._go(state.turn)}".encode()
         if self.entrant.command:
             process.pipes.discard_lines()
         if sandbox:
             process.thaw()
         allowed = timer.left + self.limits.grace
         started = monotonic()
-        line = process.best_move(command, started, started + allowed, self._police_rival)
+        line = process.ask_quickly(command, started) or process.expect(
+            b"bestmove", started + allowed, self._police_rival
+        )
         seconds = monotonic() - started
         if line is None or seconds > allowed:
             if line is None:
@@ -142,10 +144,10 @@ class Seat:
                 End.TIMEOUT, f"did not start within {self.limits.startup:g} s{missing}"
             )
 
-    def _go(self, turn: Color) -> bytes:
+    def _go(self, turn: Color) -> str:
         mine, theirs = self.timer, (self.rival or self).timer
         timers = (mine, theirs) if turn is Color.BLACK else (theirs, mine)
-        return ugi.go(mine, *timers).encode()
+        return ugi.go(mine, *timers)
 
     def _police_rival(self) -> None:
         if self.rival and self.rival._process:

@@ -61,7 +61,7 @@ class Session:
 
     def answer_turn(self, text: str) -> str:
         """A short cut for the usual two lines: the last `position` with more moves, and the last
-        `go movetime` again. For any other text it does nothing, and returns an empty string."""
+        `go movetime` again. Returns a whole line, or nothing if the text is for `answer`."""
         if not self._turn:
             return ""
         start, end, seconds, bot, state = self._turn
@@ -80,7 +80,7 @@ class Session:
             return ""
         move = bot.choose_move(state.copy(), Clock(seconds))
         check_reply(move)
-        return "bestmove " + move
+        return "bestmove " + move + "\n"
 
     def bot(self) -> Bot:
         if self._bot is None:

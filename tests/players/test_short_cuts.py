@@ -53,7 +53,7 @@ def test_a_session_answers_alike_whatever_comes_between_turns(rng):
         for text in [usual, *rng.sample(unusual, rng.choice([0, 0, 0, 1, 2]))]:
             reply = quick.answer_turn(text)
             short_cuts += bool(reply)
-            assert (reply or line_by_line(quick, text)) == line_by_line(plain, text)
+            assert (reply[:-1] or line_by_line(quick, text)) == line_by_line(plain, text)
     assert short_cuts
 
 
