@@ -1,7 +1,9 @@
 """`arena report`, and the shorter report that ends a run."""
 
 import errno
+import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -58,9 +60,7 @@ def command(
       arena report results/demo
       arena report results/spring results/autumn --method elo --out both
     """
-    from arena.stats.report import build_report
-
-    report = build_report(results, method, game, size)
+    report = _build(results, method, game, size)
     with suppress(BrokenPipeError):  # `| head` must not keep the files from being written
         _print(report, form)
     _warn(report)
@@ -77,15 +77,27 @@ def command(
 
 def publish(folder: Path) -> None:
     """Print the standings of a results folder, and write its report's files."""
-    from arena.stats.report import build_report
     from arena.views.tables.layout import as_text
     from arena.views.tables.report import summary
 
-    report = build_report([folder])
+    report = _build([folder])
     with suppress(BrokenPipeError):
         click.echo(as_text(summary(report)))
     _warn(report)
     _write(report, folder)
+
+
+def _build(
+    folders: Sequence[Path],
+    method: str = METHODS[0],
+    game: str | None = None,
+    size: int | None = None,
+) -> "Report":
+    # Its threads wait by spinning, which makes a large fit many times slower beside a run.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from arena.stats.report import build_report
+
+    return build_report(folders, method, game, size)
 
 
 def _print(report: "Report", form: str) -> None:

@@ -1,5 +1,6 @@
 """TrueSkill as the `trueskill` package applies it: one update a match, in schedule order."""
 
+from copy import deepcopy
 from math import sqrt
 
 import numpy as np
@@ -15,15 +16,18 @@ class OnlineRatings:
     """Call `play` with each stretch of matches in turn."""
 
     def __init__(self, bots: int, env: TrueSkill) -> None:
-        self._all, self._distinct = _Pass(bots, env), _Pass(bots, env)
+        self._all = self._distinct = _Pass(bots, env)  # one pass serves until a match repeats
 
     def play(self, outcomes: Outcomes, converged: Fit) -> Fit:
         """`converged` rates all matches so far. One pass errs by that fit's error and by more:
         its distance from that fit, which its own sigma knows nothing of.
         """
-        self._all.play(outcomes)
         # Repeats move mu and sigma, as in the package, but must not narrow the intervals.
-        self._distinct.play(outcomes[~outcomes.repeat])
+        if self._distinct is self._all and outcomes.repeat.any():
+            self._distinct = deepcopy(self._all)
+        if self._distinct is not self._all:
+            self._distinct.play(outcomes[~outcomes.repeat])
+        self._all.play(outcomes)
         gap, other = self._all.mu - converged.mu, self._distinct.mu - converged.mu
         gap = np.where(np.abs(gap) > np.abs(other), gap, other)
         errors = converged.covariance + np.outer(gap, gap)

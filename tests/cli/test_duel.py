@@ -166,3 +166,10 @@ def test_a_game_with_draws_and_double_turns(arena, tmp_path):
         assert list(report.overall.standings["draws"]) == [draws, draws]
         first = report.matches.iloc[0]
         assert (first["black_moves"], first["white_moves"]) == (3, 6)
+
+
+def test_new_rating_settings_rate_the_stored_matches_anew(tmp_path):
+    for mu in (25, 1000):
+        write_tournament(tmp_path, rating={"mu": mu})
+        report = build_report([play(tmp_path, workers=1).folder])
+        assert report.overall.standings["mu"].mean() == pytest.approx(mu)

@@ -193,12 +193,14 @@ def test_intervals_cover_known_skills(method, bots, meetings, gauntlet, draw_mar
 
 @pytest.mark.parametrize("method", METHODS)
 def test_history_ends_at_the_final_ratings(method):
-    played = outcomes(beats(0, 1, 200, 100) + beats(2, 1, 31))
+    played = outcomes(beats(0, 1, 200, 100) + beats(2, 1, 31), repeats=range(150, 180))
     history = Rater(method, {}).history(played, ["a", "b", "c"])
     assert history["matches"].nunique() == 50
     assert history.loc[history["bot"] == "c", "matches"].min() > 300
     last = history[history["matches"] == 331]
-    assert list(last["mu"]) == pytest.approx(Rater(method, {}).fit(played).mu)
+    final = Rater(method, {}).fit(played)
+    assert list(last["mu"]) == pytest.approx(final.mu)
+    assert list(last["high"]) == pytest.approx(final.mu + final.margin)
 
 
 def test_what_cannot_be_rated_is_refused():
