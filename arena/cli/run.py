@@ -54,12 +54,10 @@ def command(file: Path, out: Path | None, dry_run: bool, **flags: Any) -> None:
 
 
 def describe(config: Config, folder: Path, options: Options) -> None:
-    from math import ceil
-
     from arena.cli.output import warn
     from arena.cli.progress import duration
     from arena.tournament.changes import read_earlier
-    from arena.tournament.estimate import match_seconds
+    from arena.tournament.estimate import run_seconds
     from arena.tournament.local import available_cores
     from arena.tournament.run import cautions, continued
 
@@ -70,7 +68,7 @@ def describe(config: Config, folder: Path, options: Options) -> None:
         warn(warning)
     left = config.matches - (earlier.matches if earlier else 0)
     workers = options.workers or available_cores()
-    seconds = ceil(left / workers) * match_seconds(config)
+    seconds = run_seconds(config, left, workers)
     click.echo(f"{config.name}: {config.format}, {len(config.sides):,} bots")
     click.echo(f"Rounds:  {config.rounds:,}")
     click.echo(f"Boards:  {', '.join(map(str, config.boards))}")

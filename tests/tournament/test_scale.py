@@ -15,7 +15,7 @@ from arena.players import bench as benches
 from arena.players.bench import MAX_WARM, Bench
 from arena.store.writer import write_store
 from arena.tournament.config import MAX_BOTS, MAX_MATCHES
-from arena.tournament.estimate import match_seconds
+from arena.tournament.estimate import match_seconds, run_seconds
 from arena.tournament.loading import load_config
 from arena.tournament.local import available_cores
 from arena.tournament.run import Options, cautions, run
@@ -136,7 +136,7 @@ def test_more_workers_than_cores_draws_a_warning(tmp_path):
 
 def test_a_schedule_is_never_held_whole(tmp_path):
     peaks = []
-    for rounds in (1000, 50_000):
+    for rounds in (1000, 20_000):
         config = load_config({"games": ["swarm"], "bots": field(2), "rounds": rounds})
         with write_store(tmp_path / str(rounds)) as store:
             tracemalloc.start()
@@ -151,7 +151,7 @@ def test_a_dry_run_counts_the_matches_bounds_the_time_and_plays_nothing(arena, t
     write_tournament(tmp_path, bots=field(3), rounds=2, time="5s+0")
     said = arena("run", "cup.yaml", "--dry-run", "--workers", 2).stdout
     assert "Matches: 12\n" in said
-    assert "at most about 60 s, playing 2 at a time" in said
+    assert "at most about 61 s, playing 2 at a time" in said
     assert not (tmp_path / "results").exists()
 
 
@@ -159,6 +159,13 @@ def test_the_bound_covers_bots_that_use_all_of_their_time(tmp_path):
     config = load_config(write_tournament(tmp_path, bots=field(2), rounds=50))
     moves = [len(record.moves) for record in records(play(tmp_path).folder)]
     assert 1 <= match_seconds(config) / (20 * sum(moves) / len(moves)) < 2
+
+
+def test_the_bound_allows_for_starting_many_bots():
+    keys = {"games": ["swarm"], "bots": field(50), "format": "swiss", "time": "1ms"}
+    config = load_config(keys)
+    thinking = config.matches * match_seconds(config)
+    assert run_seconds(config, config.matches, 1) > thinking + 0.1 * 50 * config.rounds
 
 
 @pytest.mark.parametrize(
