@@ -25,6 +25,8 @@ def check(event, args):
             raise OSError("loopback only")
 
 sys.addaudithook(check)
+if "scheduler" in sys.orig_argv:
+    sys.modules["arena"] = None  # a scheduler must not need it
 """
 
 

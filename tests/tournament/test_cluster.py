@@ -135,13 +135,14 @@ def test_a_local_cluster_listens_on_loopback_and_ends_with_the_run(no_cluster, t
 
 
 @cluster_test
-def test_a_worker_is_killed_in_mid_match_and_another_joins_late(cluster, tmp_path):
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_worker_is_killed_in_mid_match_and_another_joins_late(cluster, tmp_path, number):
     gate = Gate(tmp_path, free=3)  # so it dies between the two matches of a pair
     write_tournament(tmp_path, **gate.keys, rounds=6)
     doomed = cluster.add_worker("doomed")
     with run_on(cluster.address, tmp_path) as process:
         wait_until(lambda: gate.waiting() and played(tmp_path / "results/cup") == 2)
-        doomed.kill()
+        doomed.send_signal(number)
         assert "(doomed) was lost" in await_line(process, "match 3 is played again")
         wait_until(lambda: not cluster.arena_processes(), 10)
         gate.open()
@@ -149,6 +150,23 @@ def test_a_worker_is_killed_in_mid_match_and_another_joins_late(cluster, tmp_pat
         assert "12 of 12 matches, 0 forfeits" in finish(process)
     assert sites(tmp_path) == {1: "doomed"} | dict.fromkeys(range(2, 7), "late")
     assert_same_as_local(tmp_path)
+
+
+@cluster_test
+def test_a_worker_that_its_nanny_restarts_at_the_same_address_is_checked_anew(cluster, tmp_path):
+    gate = Gate(tmp_path)
+    write_tournament(tmp_path, **gate.keys, rounds=2)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    nanny = psutil.Process(cluster.add_worker("one", "--worker-port", port, nanny=True).pid)
+    with run_on(cluster.address, tmp_path) as process:
+        wait_until(gate.waiting)
+        (worker,) = (child for child in nanny.children() if child.children())
+        worker.kill()
+        await_line(process, "match 1 is played again")
+        gate.open()
+        assert "4 of 4 matches, 0 forfeits" in finish(process)
+    assert sites(tmp_path) == {1: "one", 2: "one"}
 
 
 @cluster_test
