@@ -63,7 +63,10 @@ def _flaw(cls: type[Game]) -> str:
         for move in moves:
             if not isinstance(move, str) or move.split() != [move]:
                 return f"has the move {quoted(move)}, but a move is a string with no spaces"
-        state.child(moves[0]).is_over()
+        if state.child(moves[0]).copy().history != (moves[0],):
+            return "must keep the history in its state's copy; start from copy.copy(self)"
+    except RecursionError:
+        return "recurses without end; is_over calls winner and legal_moves, so they cannot call it"
     except Exception as error:
         return f"fails on its first move: {type(error).__name__}: {error}"
     return ""

@@ -80,6 +80,9 @@ class State(ABC):
         for move in kept:
             earlier._advance(move)
         self.__dict__ = earlier.__dict__
+        if isinstance(parts := object.__getstate__(earlier), tuple):  # it has __slots__ too
+            for name, value in parts[1].items():
+                setattr(self, name, value)
         return last
 
     def copy(self) -> Self:

@@ -1,5 +1,6 @@
 """Games from other packages. Trio is taken from the page that walks through it."""
 
+import copy
 import json
 
 import pytest
@@ -102,6 +103,17 @@ def test_a_game_with_no_board_an_option_and_repeated_turns(arena, tmp_path):
     assert "hexagonal" in arena("replay", "cup", 1, "--out", "a.png", env=env, status=2).stderr
 
 
+@pytest.mark.parametrize(
+    "extra", ["__slots__ = ('left', 'mover')", "copy = lambda self: copy.copy(self)"]
+)
+def test_moves_are_taken_back_in_a_state_built_for_speed(extra):
+    names = {"copy": copy}
+    exec(NIM.replace("(State):", f"(State):\n    {extra}"), names)
+    state = names["Nim"]().new_state().child("1").child("2")
+    assert (state.pop(), state.left, state.history) == ("2", 8, ("1",))
+    assert (state.pop(), state.left, state.turn) == ("1", 9, "black")
+
+
 def test_importing_a_game_is_not_on_a_bots_clock(arena, tmp_path):
     env = registered(tmp_path, f"import sys; print('imported', file=sys.stderr)\n{NIM}")
     before_any_move = "ugi\nsetoption name Game value nim\nuginewgame\nisready\n"
@@ -118,6 +130,8 @@ def test_importing_a_game_is_not_on_a_bots_clock(arena, tmp_path):
         ("@property", "", "must make turn a property"),
         ("[str(n)", "[n", "has the move 1, but a move is a string"),
         ("[str(n)", "[f'take {n}'", "a string with no spaces"),
+        ("None if self.left else", "None if not self.is_over() else", "so they cannot call it"),
+        ("def __str__", "copy = lambda self: Heap(self.game)\n    def __str__", "keep the history"),
         ('"nim"', '"heap"', "must set name = 'nim'"),
         ("from arena", "from nowhere", "No module named 'nowhere'"),
     ],
