@@ -5,7 +5,9 @@ from typing import Any
 
 from arena.errors import InputError, quoted
 
-_CALL = re.compile(r"(?P<name>.*?)\s*\((?P<params>[^()]*)\)", re.DOTALL)
+_CALL = re.compile(
+    r"""(?P<name>.*?)\s*\((?P<params>(?:=\s*"[^"]*"|=\s*'[^']*'|[^()])*+)\)""", re.DOTALL
+)
 _PARAM = re.compile(r"""\s*(\w[\w ]*?)\s*=\s*("[^"]*"|'[^']*'|[^,]*?)\s*(?:,\s*|$)""")
 _NUMBER = re.compile(r"[-+]?(\d[\d_]{0,30}\.?\d*|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
 _WORDS = {"true": True, "false": False, "null": None}

@@ -4,7 +4,14 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.views.support import TWO_OUTCOMES, install_plugins, scripted, serving, write_bots
+from tests.views.support import (
+    SCRIPT_TAG,
+    TWO_OUTCOMES,
+    install_plugins,
+    scripted,
+    serving,
+    write_bots,
+)
 
 pytestmark = pytest.mark.browser
 
@@ -76,7 +83,7 @@ def test_previews_outcomes_rules_undo_and_a_new_game(page, tmp_path):
 
 def test_a_bots_name_stays_text_and_the_page_fits_a_phone(page, tmp_path):
     page.set_viewport_size({"width": 360, "height": 740})
-    markup = "</script><img src=x>"
+    markup = SCRIPT_TAG
     rival = scripted([markup])
     with serving(tmp_path, "cilchefor", "--size", 9, "--against", rival) as (_, address):
         page.goto(address)
