@@ -3,6 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 
 .PHONY: demo test lint storm cluster browser docs dist-check schema
+.PHONY: sanitize bench
 
 demo: $(READY)
 	$(BIN)/arena run tournaments/demo.yaml
@@ -26,6 +27,24 @@ dist-check: $(READY)
 
 schema: $(READY)
 	$(BIN)/python -m arena.tournament.schema
+
+# A second environment that borrows the first one's packages and has its own native module.
+SANITIZED := build/sanitize
+PACKAGES := -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
+sanitize: $(READY)
+	$(BIN)/python -m venv --without-pip $(SANITIZED)
+	$(BIN)/python $(PACKAGES) > "$$($(SANITIZED)/bin/python $(PACKAGES))/borrowed.pth"
+	$(SANITIZED)/bin/python -m pip install --quiet --no-build-isolation --no-deps --editable . \
+		-C cmake.define.ARENA_SANITIZE=ON -C cmake.build-type=None -C build-dir=$(SANITIZED)/cmake
+	ldd $(SANITIZED)/lib/*/site-packages/arena/games/native/_core*.so | grep libasan
+	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
+		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc CI=1 ARENA_PURE_PYTHON= \
+		$(SANITIZED)/bin/python -m pytest -q -n 2 --capture=sys -k 'not Python' \
+		tests/games/test_conformance.py tests/games/test_native.py tests/games/test_native_safety.py
+
+bench: $(READY)
+	$(BIN)/pip install --quiet --editable '.[bench]'
+	$(BIN)/python benchmarks/rules.py
 
 $(READY): pyproject.toml CMakeLists.txt $(wildcard arena/games/native/*/*.cpp arena/games/native/*/*.h)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "arena needs Python 3.11 or newer: make PYTHON=python3.11")'
