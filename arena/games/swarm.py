@@ -152,7 +152,7 @@ class Swarm(HexGame):
     default_options: ClassVar[Mapping[str, Any]] = {"pie": False}
 
     def new_state(self, position: str | None = None) -> State:
-        return native.fastest(self._python_state(position), self.size, self.options["pie"])
+        return native.fastest(self._python_state, position, self.size, self.options["pie"])
 
     def _python_state(self, position: str | None = None) -> State:
         return SwarmState(self, read_position(self, position))

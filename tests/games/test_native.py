@@ -161,6 +161,15 @@ def midgame(request):
     return pair
 
 
+@each_board
+def test_each_new_state_is_empty_and_belongs_to_its_own_game(name, size):
+    for game in [load_game(name, size), load_game(name, size)] * 2:
+        state = game.new_state()
+        assert state.game is game
+        assert state.legal_moves() == list(game.cells)
+        state.push("a1")
+
+
 @needs_native
 def test_a_native_state_has_the_whole_interface(midgame):
     fast, plain = midgame

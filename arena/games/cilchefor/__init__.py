@@ -19,8 +19,8 @@ class Cilchefor(HexGame):
     default_options: ClassVar[Mapping[str, Any]] = {"pie": True}
 
     def new_state(self, position: str | None = None) -> State:
-        state = self._python_state(position)
-        return native.fastest(state, self.size, self.options["pie"], flips.MAX_SETS)
+        rules = self.size, self.options["pie"], flips.MAX_SETS
+        return native.fastest(self._python_state, position, *rules)
 
     def _python_state(self, position: str | None = None) -> State:
         return CilcheforState(self, read_position(self, position))

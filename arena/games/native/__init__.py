@@ -5,8 +5,8 @@ makes both into the module `_core`.
 """
 
 import os
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -28,10 +28,20 @@ def is_built() -> bool:
     return True
 
 
-def fastest(state: State, *rules: Any) -> State:
-    """The native twin of a new Python state if twins are in use, else the state itself."""
+def fastest(read: Callable[[str | None], State], position: str | None, *rules: Any) -> State:
+    """The native twin of the Python state `read(position)` if twins are in use, else that state."""
     if not in_use():
-        return state
+        return read(position)
+    return _start(read, *rules).copy() if position is None else _twin(read(position), *rules)
+
+
+@lru_cache(maxsize=16)
+def _start(read: Callable[[str | None], State], *rules: Any) -> State:
+    """Kept, because making it takes as long as twenty moves."""
+    return _twin(read(None), *rules)
+
+
+def _twin(state: State, *rules: Any) -> State:
     from arena.games.native.twins import twin_class
 
     twin = twin_class(type(state))
