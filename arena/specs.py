@@ -6,7 +6,7 @@ from typing import Any
 from arena.errors import InputError, quoted
 
 _CALL = re.compile(
-    r"""(?P<name>.*?)\s*\((?P<params>(?:=\s*"[^"]*"|=\s*'[^']*'|[^()])*+)\)""", re.DOTALL
+    r"""(?P<name>.*?)\s*\((?P<params>(?:=\s*"[^"]*"|=\s*'[^']*'|\([^()]*\)|[^()])*+)\)""", re.DOTALL
 )
 _PARAM = re.compile(r"""\s*(\w[\w ]*?)\s*=\s*("[^"]*"|'[^']*'|[^,]*?)\s*(?:,\s*|$)""")
 _NUMBER = re.compile(r"[-+]?(\d[\d_]{0,30}\.?\d*|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)

@@ -8,6 +8,7 @@ from arena.specs import split_spec
     [
         ("mcts", ("mcts", {})),
         ("mcts (iterations=1e3, fast = true)", ("mcts", {"iterations": 1000, "fast": True})),
+        ("mcts(rule=f(1))", ("mcts", {"rule": "f(1)"})),
         ("red (1)/bot.py", ("red (1)/bot.py", {})),
         ("ann's (1)/bot.py(owner=ann's)", ("ann's (1)/bot.py", {"owner": "ann's"})),
         ("bot.py(say='f(1), =)', n=\"2\")", ("bot.py", {"say": "f(1), =)", "n": "2"})),

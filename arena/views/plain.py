@@ -1,10 +1,12 @@
 """Text from bots and files, made safe to show."""
 
+_KEPT = "\n\t\xa0\u3000\u200c\u200d"  # the last four are spaces and joiners that names may hold
+
 
 def harmless(text: str) -> str:
     """Spell out control characters, which could drive a terminal. Line breaks and tabs stay."""
     text = text.replace("\r\n", "\n")
-    return "".join(c if c.isprintable() or c in "\n\t" else ascii(c)[1:-1] for c in text)
+    return "".join(c if c.isprintable() or c in _KEPT else ascii(c)[1:-1] for c in text)
 
 
 def one_line(text: str, width: int = 300) -> str:

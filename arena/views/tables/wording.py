@@ -57,13 +57,13 @@ def duel_lines(duel: Duel) -> list[str]:
         f"Chance that {duel.first} is stronger: {chance(duel.chance)}",
     ]
     if duel.sprt:
-        return lines + _sprt_lines(duel, duel.sprt)
+        return lines + sprt_lines(duel, duel.sprt)
     if 1 - SURE <= duel.chance <= SURE:
         return [*lines, "These matches cannot tell the two apart."]
     return [*lines, f"Verdict: {duel.first if duel.chance > 0.5 else duel.second} is stronger."]
 
 
-def _sprt_lines(duel: Duel, test: Sprt) -> list[str]:
+def sprt_lines(duel: Duel, test: Sprt) -> list[str]:
     lower, upper = test.bounds
     figures = (
         f"SPRT of {test.elo0:g} against {test.elo1:g} Elo: LLR {test.llr:z.2f} "
