@@ -38,10 +38,10 @@ def read_proc(path: str) -> bytes:
     return text
 
 
-def children(pid: int) -> list[int]:
+def children(pid: int, threaded: bool = True) -> list[int]:
     """The children of a process; none if it has gone."""
     try:
-        threads = os.listdir(f"/proc/{pid}/task")
+        threads = os.listdir(f"/proc/{pid}/task") if threaded else [str(pid)]
     except OSError:
         return []
     found: list[int] = []

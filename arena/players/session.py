@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from arena.errors import InputError
-from arena.games import Color, State
+from arena.games import Color, Game, State
 from arena.games.loading import game_class
 from arena.players.bot import Bot
 from arena.players.clock import Clock
@@ -39,6 +39,7 @@ class Session:
         self._bot: Bot | None = None
         self._state: State | None = None
         self._position = _START  # as it was sent, and what `_state` holds unless that is None
+        self._start: tuple[object, State] | None = None
         self._turn: tuple[str, str, float, Bot, State] | None = None  # for `answer_turn`
         self._commands: dict[str, Callable[[str], str]] = {
             "ugi": self._identify,
@@ -150,6 +151,13 @@ class Session:
         return state
 
     def _new_state(self, fen: str | None) -> State:
+        """Setting up a board takes longer than a few quick moves, so the last start is kept."""
+        setting = self._options | {"seed": ""}, fen
+        if self._start is None or self._start[0] != setting:
+            self._start = setting, self._game().new_state(fen)
+        return self._start[1].copy()
+
+    def _game(self) -> Game:
         cls = game_class(self._options["game"])
         options: dict[str, Any] = {}
         for key, default in cls.default_options.items():
@@ -157,7 +165,7 @@ class Session:
                 options[key] = (
                     read_scalar(text) if default is None else convert(text, type(default))
                 )
-        return cls(int(self._options.get("size", 0)) or None, **options).new_state(fen)
+        return cls(int(self._options.get("size", 0)) or None, **options)
 
     def _go(self, limits: str) -> str:
         clock, state = self.clock(limits), self.state()

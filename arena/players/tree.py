@@ -23,7 +23,7 @@ def descendants(root: int) -> list[int]:
 
         with suppress(psutil.Error):
             return [child.pid for child in psutil.Process(root).children(recursive=True)]
-    found = children(root)
+    found = children(root, threaded=False)  # it is a keeper
     for pid in found:
         found += children(pid)
     return found
