@@ -15,7 +15,7 @@ from arena.players.loading import BotClass
 from arena.specs import convert, read_scalar
 
 MOVES_TO_GO = 30  # a bank is spent as if this many moves were always left
-_START = "startpos"
+_START = "position startpos"
 
 
 class BadCommand(Exception):
@@ -38,9 +38,9 @@ class Session:
         self._options = {"game": (bot_class.games or ["swarm"])[0], "seed": "0"}
         self._bot: Bot | None = None
         self._state: State | None = None
-        self._position = _START  # as it was sent, and what `_state` holds unless that is None
+        self._line = _START  # the position as it was sent, which `_state` holds unless it is None
         self._start: tuple[object, State] | None = None
-        self._turn: tuple[str, str, float, Bot, State] | None = None  # for `answer_turn`
+        self._turn: tuple[str, float, Bot, State] | None = None  # for `answer_turn`
         self._commands: dict[str, Callable[[str], str]] = {
             "ugi": self._identify,
             "setoption": self._set_option,
@@ -65,18 +65,18 @@ class Session:
         `go movetime` again. Returns a whole line, or nothing if the text is for `answer`."""
         if not self._turn:
             return ""
-        start, end, seconds, bot, state = self._turn
-        if not (text.startswith(start) and text.endswith(end)):
+        go, seconds, bot, state = self._turn
+        line, _, rest = text.partition("\n")
+        nothing, *moves = line.removeprefix(self._line).split(" ")
+        if rest != go or nothing or not moves or line[0] == " ":
             return ""
-        position = text[: -len(end)]
         try:
-            for move in position[len(start) :].split(" "):
+            for move in moves:
                 state.push(move)
         except InputError:
             self._turn = self._state = None
             return ""
-        self._turn = position + " ", end, seconds, bot, state
-        self._position = position[9:]  # after "position "
+        self._line = line
         if state.is_over():
             return ""
         move = bot.choose_move(state.copy(), Clock(seconds))
@@ -90,8 +90,12 @@ class Session:
 
     def state(self) -> State:
         if self._state is None:
-            start, _, moves = self._position.partition(" moves")
-            fen = None if start.strip() == _START else start.removeprefix("fen ")
+            start, _, moves = self._line.partition(" moves")
+            fen = (
+                None
+                if start.strip() == _START
+                else start.removeprefix("position ").removeprefix("fen ")
+            )
             self._state = self._played(None, moves, fen)
         return self._state
 
@@ -126,18 +130,18 @@ class Session:
         return ""
 
     def _new_game(self, _: str) -> str:
-        self._bot, self._state, self._position = None, None, _START
+        self._bot, self._state, self._line = None, None, _START
         with suppress(BadCommand):  # `position` will say so
             self.state()  # finding and importing the game must not count against the first move
         self.bot()
         return ""
 
     def _set_position(self, text: str) -> str:
-        known, state = self._position, self._state
-        self._position, self._state = text, None
+        known, state, line = self._line, self._state, f"position {text}"
+        self._line, self._state = line, None
         # A match sends ever longer lines; replaying each whole would take quadratic time.
-        if state is not None and " moves " in known and text.startswith(known + " "):
-            self._state = self._played(state, text[len(known) :])
+        if state is not None and " moves " in known and line.startswith(known + " "):
+            self._state = self._played(state, line[len(known) :])
         self.state()
         return ""
 
@@ -171,9 +175,8 @@ class Session:
         clock, state = self.clock(limits), self.state()
         if state.is_over():
             raise BadCommand("the game is over")
-        if "movetime" in _read_times(limits) and " moves " in self._position:
-            lines = f"position {self._position} ", f"\ngo {limits}\n"
-            self._turn = *lines, clock.budget, self.bot(), state
+        if "movetime" in _read_times(limits) and " moves " in self._line:
+            self._turn = f"go {limits}\n", clock.budget, self.bot(), state
         move = self.bot().choose_move(state.copy(), clock)
         check_reply(move)
         return "bestmove " + move

@@ -45,6 +45,8 @@ def test_a_session_answers_alike_whatever_comes_between_turns(rng):
             usual.replace("100", "1000"),
             usual.replace("\n", " \n", 1),
             usual + GO,
+            " a1\n" + GO,
+            ugi.position(state.history).replace("\n", "1\n") + GO,
             "uginewgame\n",
             "setoption name Size value 3\n",
             "query result\n",
