@@ -31,6 +31,16 @@ from arena.tournament.swiss import Standing, pair_round
 HERE = Path(__file__).absolute().parent
 ARENA = str(Path(sys.executable).with_name("arena"))
 RANDOMS = [{"name": name, "use": "random"} for name in "ab"]
+RUN_WITHOUT_REPORT = """
+import sys
+from pathlib import Path
+from arena.cli.progress import Display
+from arena.tournament.loading import load_config
+from arena.tournament.run import Options, run
+
+with Display("cup") as display:
+    run(load_config(sys.argv[1]), Path(sys.argv[2]), Options(workers=int(sys.argv[3])), display)
+"""
 LIGHT_BOT = """
 import time
 from arena import Bot
@@ -115,7 +125,7 @@ def playing(path: Path, results: Path, matches: int) -> Iterator[psutil.Process]
 
 
 def overhead(folder: Path) -> Iterator[Figure]:
-    """The whole command, start-up and report included, between two runs of the floor."""
+    """From Python's start until the last match is stored, between two runs of the floor."""
 
     def floor(matches: int = 2000, length: int = 120) -> float:
         seconds = cpu_seconds(sys.executable, HERE / "floor.py", matches, length)
@@ -125,7 +135,7 @@ def overhead(folder: Path) -> Iterator[Figure]:
     floors = [floor()]
     for count, label in enumerate(["one worker", "two workers"], 1):
         results = folder / str(count)
-        ours = cpu_seconds(ARENA, "run", path, "--out", results, "--workers", count)
+        ours = cpu_seconds(sys.executable, "-P", "-c", RUN_WITHOUT_REPORT, path, results, count)
         ours /= totals(results)[1]
         floors.append(floor())
         least = mean(floors[-2:])
