@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 
 .PHONY: demo test lint storm cluster browser docs dist-check schema
-.PHONY: sanitize bench
+.PHONY: sanitize bench weights
 
 demo: $(READY)
 	$(BIN)/arena run tournaments/demo.yaml
@@ -45,6 +45,17 @@ sanitize: $(READY)
 bench: $(READY)
 	$(BIN)/pip install --quiet --editable '.[bench]'
 	$(BIN)/python benchmarks/rules.py
+
+# Trains the champion's networks afresh, in about 8 minutes. The files come out the same.
+NATIVE := arena/games/native
+WEIGHTS := bots/arena_bots/champion
+weights:
+	mkdir -p build
+	$(CXX) -std=c++17 -O3 -march=native -ffp-contract=off -fno-math-errno -o build/train \
+		$(NATIVE)/training/train.cpp $(NATIVE)/rules/*.cpp $(NATIVE)/search/*.cpp
+	build/train swarm-3 150000 $(WEIGHTS)/swarm-3.weights
+	build/train swarm-4 100000 $(WEIGHTS)/swarm-4.weights
+	build/train cilchefor 50000 $(WEIGHTS)/cilchefor.weights
 
 $(READY): pyproject.toml CMakeLists.txt $(wildcard arena/games/native/*/*.cpp arena/games/native/*/*.h)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "arena needs Python 3.11 or newer: make PYTHON=python3.11")'

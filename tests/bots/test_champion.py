@@ -123,14 +123,13 @@ def test_it_finds_the_winning_move_of_an_endgame():
 
 
 @needs_native
-@pytest.mark.parametrize(("name", "size"), [("swarm", 3)])
-def test_it_swaps_some_first_moves_and_as_black_holds_back_its_best(name, size):
+def test_it_swaps_some_first_moves_and_as_black_holds_back_its_best():
     def choice(state):
         return Champion(iterations=200).choose_move(state, ANY_TIME)
 
-    start = load_game(name, size, pie=True).new_state()
+    start = load_game("swarm", 3, pie=True).new_state()
     swapped = [move for move in start.legal_moves() if choice(start.child(move)) == "swap"]
-    best = choice(load_game(name, size, pie=False).new_state())
+    best = choice(load_game("swarm", 3, pie=False).new_state())
     assert best in swapped
     assert len(swapped) < len(start.legal_moves())
     assert choice(start) != best

@@ -1,7 +1,7 @@
 """The C++ twins of the built-in games' states, which serve whenever they were built.
 
 rules/ mirrors the Python rules file by file, search/ is the champion's search, and bindings/
-makes both into the module `_core`.
+makes both into the module `_core`. training/ is a program that learns the champion's weights.
 """
 
 import os

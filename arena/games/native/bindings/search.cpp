@@ -17,7 +17,9 @@ struct TimeUp {};
 // One iteration may meet a path search that runs for very long, so the clock can cut it short.
 class Stopwatch : public Courtesy {
 public:
-    double seconds() const { return std::chrono::duration<double>(Clock::now() - started_).count(); }
+    double seconds() const {
+        return std::chrono::duration<double>(Clock::now() - started_).count();
+    }
 
     double throws_at = INFINITY;
 

@@ -24,7 +24,8 @@ Cilchefor::Position CilcheforJudge::child(const Position& now, Label label, Puls
 
 std::string CilcheforJudge::spell(const Position& now, Label label, Pulse& pulse) {
     std::int16_t alone = label;
-    return rules.spell(label == PASS || label == SWAP ? Span{&alone, 1} : outcome(now, label, pulse));
+    if (label == PASS || label == SWAP) return rules.spell({&alone, 1});
+    return rules.spell(outcome(now, label, pulse));
 }
 
 CilcheforJudge::Survey CilcheforJudge::survey(const Cells& stones) const {

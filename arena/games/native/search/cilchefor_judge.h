@@ -74,11 +74,13 @@ private:
     int pattern(const Position& now, int cell) const {
         Ring off = off_board_[cell];
         int ring = ring_number_(now.mine.ring(cell) | off, now.theirs.ring(cell) | off);
-        return 6 * ring + 3 * by_the_edge_.has(cell) + now.mine.has(cell) + 2 * now.theirs.has(cell);
+        int holder = now.mine.has(cell) + 2 * now.theirs.has(cell);
+        return 6 * ring + 3 * by_the_edge_.has(cell) + holder;
     }
 
     template <class Visit>
-    void each_total(const Position& now, const Survey& mine, const Survey& theirs, Visit visit) const {
+    void each_total(const Position& now, const Survey& mine, const Survey& theirs,
+                    Visit visit) const {
         Choices<Visit> choose{visit, PATTERNS};
         auto side = [&](const Survey& survey, const Cells& friends, const Cells& enemies) {
             choose(survey.score / 2, 48);

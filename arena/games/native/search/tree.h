@@ -64,9 +64,9 @@ public:
     const typename Judge::Rules& rules() const { return judge_.rules; }
 
 private:
-    static constexpr float EXPLORATION = 1;
-    static constexpr float TEMPERATURE = 0.15f;  // of the priors, which follow the moves' values
-    static constexpr float MINIMAX = 0.3f;       // its share in a move's worth, beside the mean
+    static constexpr float EXPLORATION = 0.2f;
+    static constexpr float TEMPERATURE = 0.05f;  // of the priors, which follow the moves' values
+    static constexpr float MINIMAX = 0.5f;       // its share in a move's worth, beside the mean
     static constexpr unsigned MAX_VISITS = 1u << 31;
 
     struct Option {
