@@ -144,7 +144,7 @@ def test_an_install_plays_and_reports(
     rules = "native" if compiler else "pure Python"
     assert home.run("arena", "--version").stdout.endswith(f"({rules} rules)\n")
 
-    (tmp_path / "cup.yaml").write_text(CUP)
+    (tmp_path / "cup.yaml").write_text(CUP.replace("mcts", "champion") if compiler else CUP)
     done = home.run("arena", "run", "cup.yaml")
     assert "greedy" in done.stdout and "0 forfeits" in done.stderr
     warnings = [line for line in done.stderr.splitlines() if "warning" in line.lower()]
