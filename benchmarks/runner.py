@@ -176,9 +176,12 @@ def start(folder: Path) -> Iterator[Figure]:
         helps.append(monotonic() - started)
         started = monotonic()
         with playing(HERE.parent / "tournaments/demo.yaml", folder / str(attempt), 1):
-            demos.append(monotonic() - started)
+            until_stored = monotonic() - started
+        with open_store(folder / str(attempt)) as store:
+            later_moves = min(sum(filter(None, each.seconds[1:])) for each in store.records())
+        demos.append(until_stored - later_moves)
     yield Figure("arena --help", 1000 * median(helps), "ms", "<=", 200)
-    yield Figure("The demo's first move", median(demos), "s", "<=", 2, "its whole first match")
+    yield Figure("The demo's first move", median(demos), "s", "<=", 2)
 
 
 def memory(folder: Path) -> Iterator[Figure]:
