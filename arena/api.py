@@ -69,7 +69,10 @@ def run_tournament(
         if " --" in str(error):
             error.add_note("Such options belong to `arena run`. To start anew, pass another `out`.")
         raise
-    write_report(build_report([folder]), folder)
+    report = build_report([folder])
+    write_report(report, folder)
+    for warning in report.warnings:
+        _Quiet().warn(warning)
     return load_results(folder)
 
 

@@ -7,7 +7,7 @@ import arena
 
 ROOT = Path(__file__).parents[1]
 # Each may import only from those before it.
-LAYERS = ["errors", "specs", "plugins", "games", "players", "match", "store", "stats"]
+LAYERS = ["errors", "names", "specs", "plugins", "games", "players", "match", "store", "stats"]
 LAYERS += ["tournament", "views", "results", "api", "__init__", "cli", "__main__"]
 # A notebook asks the state itself for its picture.
 UPWARD = {("arena/games/state.py", "arena.views.board.svg")}

@@ -62,7 +62,7 @@ def command(
     import shlex
 
     from arena.cli.running import run_and_report
-    from arena.tournament.fields import MAX_NAME
+    from arena.names import MAX_NAME
     from arena.tournament.loading import load_config
     from arena.tournament.run import Options
 

@@ -67,6 +67,8 @@ def describe(config: Config, folder: Path, options: Options) -> None:
     for warning in missing + cautions(config, options):
         warn(warning)
     left = config.matches - (earlier.matches if earlier else 0)
+    if earlier and earlier.decided:
+        left = 0
     workers = options.workers or available_cores()
     seconds = run_seconds(config, left, workers)
     click.echo(f"{config.name}: {config.format}, {len(config.sides):,} bots")

@@ -1,5 +1,6 @@
 """Finding a game by its name."""
 
+import re
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -15,15 +16,24 @@ BUILT_IN = {"swarm": "arena.games.swarm:Swarm", "cilchefor": "arena.games.cilche
 
 
 def load_game(name: str, size: int | None = None, **options: Any) -> Game:
-    """The game registered as `name`, at one size. Options may also follow the name in brackets.
+    """The game registered as `name`, at one size. A board's label will do as the name.
 
+    A label has the size, and any options in brackets: `cilchefor-5(pie=false)`.
     Raises `ValueError` for an unknown game, size or option.
     """
     if not isinstance(name, str):
         raise InputError(f"a game's name is a string, not {quoted(name)}")
     name, inline = split_spec(name)
-    inline_size = inline.pop("size", None)
-    return game_class(name)(inline_size if size is None else size, **inline | options)
+    named = inline.pop("size", None)
+    if (label := re.fullmatch(r"(.+)-([0-9]{1,3})", name)) and not _is_registered(name):
+        name, named = label[1], int(label[2])
+    if None not in (named, size) and named != size:
+        raise InputError(f"{name} is given two sizes, {named} and {size}")
+    return game_class(name)(named if size is None else size, **inline | options)
+
+
+def _is_registered(name: str) -> bool:
+    return any(game.name.lower() == name.lower() for game in plugins.installed("game"))
 
 
 @cache

@@ -61,14 +61,17 @@ class PositionState(State, Generic[P]):
     def push(self, move: str) -> None:
         after = self._checked(move)
         self._past += (self._now,)
-        self._moves += (move,)
+        self._arena_moves += (move,)
         self._now = after
 
+    def apply(self, move: str) -> None:
+        raise NotImplementedError("apply is only for writing a new game; play a move with push")
+
     def pop(self) -> str:
-        if not self._moves:
+        if not self._arena_moves:
             raise IndexError("there is no move to take back")
-        move, self._now = self._moves[-1], self._past[-1]
-        self._moves, self._past = self._moves[:-1], self._past[:-1]
+        move, self._now = self._arena_moves[-1], self._past[-1]
+        self._arena_moves, self._past = self._arena_moves[:-1], self._past[:-1]
         return move
 
     def copy(self) -> Self:

@@ -31,9 +31,10 @@ class State(ABC):
     """
 
     game: Game
-    _moves: tuple[str, ...] = ()
-    _movers: tuple[Color, ...] = ()
-    _origin: State | None = None
+    # The prefix keeps these clear of the private names in a new game.
+    _arena_moves: tuple[str, ...] = ()
+    _arena_movers: tuple[Color, ...] = ()
+    _arena_origin: State | None = None
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -58,7 +59,7 @@ class State(ABC):
     @property
     def history(self) -> tuple[str, ...]:
         """The moves pushed so far."""
-        return self._moves
+        return self._arena_moves
 
     def is_over(self) -> bool:
         return self.winner() is not None or not self.legal_moves()
@@ -68,17 +69,17 @@ class State(ABC):
 
     def push(self, move: str) -> None:
         """Play a move, or raise `IllegalMoveError` and leave the state as it was."""
-        self._check(move)
-        self._advance(move)
+        self._arena_check(move)
+        self._arena_advance(move)
 
     def pop(self) -> str:
         """Take back the last move and return it. The default replays the whole history."""
-        if self._origin is None or not self._moves:
+        if self._arena_origin is None or not self._arena_moves:
             raise IndexError("there is no move to take back")
-        *kept, last = self._moves
-        earlier = self._origin.copy()
+        *kept, last = self._arena_moves
+        earlier = self._arena_origin.copy()
         for move in kept:
-            earlier._advance(move)
+            earlier._arena_advance(move)
         self.__dict__ = earlier.__dict__
         if isinstance(parts := object.__getstate__(earlier), tuple):  # it has __slots__ too
             for name, value in parts[1].items():
@@ -87,7 +88,7 @@ class State(ABC):
 
     def copy(self) -> Self:
         """An independent state with the same history."""
-        shared = (self._origin, self._moves, self._movers)
+        shared = (self._arena_origin, self._arena_moves, self._arena_movers)
         return copy.deepcopy(self, {id(part): part for part in shared})
 
     def child(self, move: str) -> Self:
@@ -107,7 +108,7 @@ class State(ABC):
 
     def color_at(self, cell: str) -> Color | None:
         """Who holds a cell. The default is whoever last played the cell's name as a move."""
-        return dict(zip(self._moves, self._movers, strict=True)).get(cell)
+        return dict(zip(self._arena_moves, self._arena_movers, strict=True)).get(cell)
 
     def height_at(self, cell: str) -> int:
         """The number of pieces on a cell."""
@@ -127,12 +128,12 @@ class State(ABC):
         """The winner of a random finish. The state is unchanged."""
         state = self.copy()
         while state.winner() is None and (moves := state.legal_moves()):
-            state._advance(rng.choice(moves))
+            state._arena_advance(rng.choice(moves))
         return state.winner()
 
     def position(self) -> str:
         """The position as text that `Game.new_state` reads. The default lists the moves."""
-        return " ".join([START, *self._moves])
+        return " ".join([START, *self._arena_moves])
 
     def key(self) -> int:
         """A 64-bit hash of the position, the same in every process."""
@@ -162,7 +163,7 @@ class State(ABC):
 
         return state_svg(self)
 
-    def _check(self, move: str) -> None:
+    def _arena_check(self, move: str) -> None:
         if self.is_legal(move):
             return
         if self.is_over():
@@ -171,10 +172,10 @@ class State(ABC):
         listed = " ".join(moves[:12]) + (" ..." if len(moves) > 12 else "")
         raise IllegalMoveError(f"{quoted(move)} is not among the legal moves: {listed}")
 
-    def _advance(self, move: str) -> None:
-        if self._origin is None:
-            self._origin = self.copy()
+    def _arena_advance(self, move: str) -> None:
+        if self._arena_origin is None:
+            self._arena_origin = self.copy()
         mover = self.turn
         self.apply(move)
-        self._moves += (move,)
-        self._movers += (mover,)
+        self._arena_moves += (move,)
+        self._arena_movers += (mover,)

@@ -50,4 +50,6 @@ class Record:
 
 def plain_score(score: Any) -> Any:
     """A state's score as JSON holds it."""
-    return list(score) if isinstance(score, tuple) else score
+    if isinstance(score, tuple | list):
+        return [plain_score(part) for part in score]
+    return score.tolist() if hasattr(score, "tolist") else score  # NumPy's numbers and arrays

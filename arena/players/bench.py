@@ -1,10 +1,13 @@
 """Bot processes that wait between matches, so that a bot is imported once and not each time."""
 
+from contextlib import ExitStack
+from time import monotonic
 from typing import Self
 
 from arena.players.entrant import Entrant, Limits
 from arena.players.process import BotProcess
 
+QUIT_SECONDS = 0.2
 MAX_WARM = 12
 MAX_WARM_BYTES = 2 << 30
 
@@ -35,7 +38,7 @@ class Bench:
         while len(self._waiting) > MAX_WARM or (
             len(self._waiting) > 2 and sum(p.memory for p in self._waiting) > MAX_WARM_BYTES
         ):
-            self._waiting.pop(0).close()
+            dismiss([self._waiting.pop(0)])
 
     def rest(self, *playing: Entrant) -> None:
         """Stop all but the bots that are about to play."""
@@ -47,5 +50,20 @@ class Bench:
         return self
 
     def __exit__(self, *_: object) -> None:
-        while self._waiting:
-            self._waiting.pop().close()
+        leaving, self._waiting = self._waiting, []
+        dismiss(leaving)
+
+
+def dismiss(processes: list[BotProcess]) -> None:
+    """Engines are told to quit, and share a moment to do so."""
+    with ExitStack() as cleanup:
+        for process in processes:
+            cleanup.callback(process.close)
+        engines = [process for process in processes if process.entrant.command]
+        for engine in engines:
+            engine.thaw()
+            engine.pipes.send("quit\n")
+        deadline = monotonic() + QUIT_SECONDS
+        for engine in engines:
+            while not engine.pipes.ended and (left := deadline - monotonic()) > 0:
+                engine.pipes.pump(left)

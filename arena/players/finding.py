@@ -14,7 +14,7 @@ from typing import Any
 from arena import plugins
 from arena.errors import InputError, did_you_mean, quoted
 from arena.players.entrant import Entrant
-from arena.players.fingerprint import fingerprint
+from arena.players.fingerprint import OUTPUT, fingerprint
 from arena.specs import split_spec
 
 ENGINE = "cmd:"
@@ -158,13 +158,15 @@ def _engine(use: str, base: Path) -> Entrant:
             problem = f"{program} is not executable" if "/" in program else f"write ./{program}"
     # In `python engine.py` or `java -jar engine.jar`, the argument is the real engine.
     scripts = [path for word in arguments if _is_file(path := _resolve(word, base))]
+    values = (_resolve(word.partition("=")[2], base) for word in arguments if "=" in word)
+    inputs = [path for path in [*scripts, *filter(_is_file, values)] if path.suffix not in OUTPUT]
     executable = Path(found or program).absolute()
     interpreted = "/" not in program or executable.name.startswith("python")
     return Entrant(
         name=(scripts[0] if scripts and interpreted else executable).stem,
         use=use,
         folder=base,
-        files=(executable, *scripts),
+        files=(executable, *inputs),
         command=(str(executable), *arguments),
         problem=problem,
     )

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import sys
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from arena.specs import write_scalar
 
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w, \t]+))", re.MULTILINE)
 _NOT_CODE = ("matches.db", "pyvenv.cfg")  # these mark a results folder and an environment
+OUTPUT = (".log", ".pyc", ".html", ".gif", ".png", ".svg", ".pgn")  # of the bot, or of arena
+_INSTALLED = {"arena", "arena_bots", *sys.stdlib_module_names}
 
 
 def fingerprint(entrant: Entrant, ignored: Collection[Path] = ()) -> str:
@@ -20,7 +23,10 @@ def fingerprint(entrant: Entrant, ignored: Collection[Path] = ()) -> str:
         key: value if isinstance(value, list | dict) else write_scalar(value)
         for key, value in entrant.params.items()
     }
-    arguments = [Path(word).name for word in entrant.command[1:]]
+    arguments = [
+        Path(word).name if os.path.isfile(entrant.folder / word) else word  # noqa: PTH113
+        for word in entrant.command[1:]
+    ]
     identity = [entrant.module, entrant.attribute, arguments, params]
     digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode())
     for root in [*entrant.files, *neighbors_imported(entrant)]:
@@ -47,18 +53,27 @@ def _is_code(path: Path) -> bool:
         return False
     if path.is_dir():
         return not any((path / marker).exists() for marker in _NOT_CODE)
-    return path.is_file() and path.suffix not in (".log", ".pyc")
+    return path.is_file() and path.suffix not in OUTPUT
 
 
 def neighbors_imported(entrant: Entrant) -> list[Path]:
-    """The modules beside a single-file bot that it imports, directly or through each other."""
+    """The modules and packages beside a single-file bot that it imports, however indirectly."""
     if entrant.source is None or entrant.files != (entrant.source,):
         return []
     found = [entrant.source]
-    for path in found:
-        lines = _IMPORT.findall(path.read_bytes())
-        for name in b" ".join(map(b" ".join, lines)).replace(b",", b" ").decode().split():
-            neighbor = path.with_name(f"{name}.py")
-            if neighbor not in found and neighbor.is_file():
-                found.append(neighbor)
+    for root in found:
+        for name in _imported_names(root):
+            package = entrant.source.with_name(name)
+            module = package.with_suffix(".py")
+            if module not in found and module.is_file():
+                found.append(module)
+            elif package not in found and name not in _INSTALLED and any(package.glob("*.py")):
+                found.append(package)
     return found[1:]
+
+
+def _imported_names(root: Path) -> Iterator[str]:
+    for path in files_under(root):
+        if path.suffix.lower() == ".py":
+            lines = _IMPORT.findall(path.read_bytes())
+            yield from b" ".join(map(b" ".join, lines)).replace(b",", b" ").decode().split()

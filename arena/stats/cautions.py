@@ -16,6 +16,8 @@ def about_sources(sources: Sequence[Source]) -> Iterator[str]:
         where = f" in {source.folder}" if len(sources) > 1 else ""
         for name, why in source.skipped.items():
             yield f"{name} was skipped{where}: {why}"
+        for name in source.edited:
+            yield f"{name} was edited during a run{where}, so its matches may be of two versions"
         for name, prints in source.fingerprints.items():
             if len(prints) > 1:
                 yield f"{name} played as {len(prints)} versions{where}, and its rating mixes them"

@@ -26,6 +26,7 @@ class Source:
     settings: dict[str, Any]
     versions: dict[str, str] | None
     skipped: dict[str, str]
+    edited: list[str]  # bots whose files changed while they played
     bots: dict[int, str]
     boards: dict[int, Board]
     fingerprints: dict[str, set[str]]
@@ -56,9 +57,18 @@ def read_folders(
     matches = pd.concat(frames, ignore_index=True).astype({"first_move": "category"})
     origins = np.repeat(range(len(frames)), [len(frame) for frame in frames])
     matches["folder"] = pd.Categorical.from_codes(origins, pd.Index(str(s.folder) for s in sources))
-    same = ["board", "black", "white", "digest", "end"]
-    matches["repeat"] = matches.duplicated(same) & (matches["end"] == "rules")
+    matches["repeat"] = _repeats(matches)
     return sources, boards, matches
+
+
+def _repeats(matches: pd.DataFrame) -> "pd.Series[bool]":
+    """Early forfeits look alike by nature, so one is a repeat only if its whole pair is."""
+    seen = matches.duplicated(["board", "black", "white", "digest", "end", "winner"])
+    by_rules = matches["end"] == "rules"
+    if (seen & ~by_rules).any():
+        pairs = seen.groupby([matches["folder"], matches["pair"]], observed=True, dropna=False)
+        seen &= by_rules | (pairs.transform("all") & matches["pair"].notna())
+    return seen
 
 
 def _describe(store: Store) -> Source:
@@ -70,6 +80,7 @@ def _describe(store: Store) -> Source:
             settings={"name": store.folder.name, "format": "import"} | settings,
             versions=store.meta("versions"),
             skipped=store.meta("skipped") or {},
+            edited=store.meta("edited") or [],
             bots=store.bots(),
             boards=store.boards(),
             fingerprints=store.fingerprints(),

@@ -9,6 +9,7 @@ from arena.errors import ArenaError, InputError
 from arena.store.schema import APPLICATION_ID, FORMAT
 
 DATABASE = "matches.db"
+BUSY_SECONDS = 30
 _DAMAGED = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
 
 
@@ -32,7 +33,7 @@ def explained(path: Path) -> Iterator[None]:
 def connect(path: Path, mode: str) -> sqlite3.Connection:
     """`mode` is SQLite's: ro, rw or rwc. Transactions are explicit."""
     uri = f"{path.absolute().as_uri()}?mode={mode}"
-    return sqlite3.connect(uri, uri=True, isolation_level=None, timeout=30)
+    return sqlite3.connect(uri, uri=True, isolation_level=None, timeout=BUSY_SECONDS)
 
 
 def has_tables(db: sqlite3.Connection, path: Path) -> bool:

@@ -9,14 +9,11 @@ from pydantic_core import ErrorDetails
 from arena.errors import InputError, did_you_mean, quoted
 from arena.games import Color
 from arena.match.record import RECORD_FORMAT, End, Record
-
-MAX_NAME = 100
+from arena.names import MAX_NAME, is_name
 
 
 def _bot_name(name: str) -> str:
-    # A tournament file allows the no-break and ideographic spaces, which Python calls unprintable.
-    printable = name.replace("\xa0", "").replace("\u3000", "").isprintable()
-    if not (name.strip() and printable and len(name) <= MAX_NAME):
+    if not is_name(name):
         raise ValueError(f"should be a name of 1 to {MAX_NAME} printable characters")
     return name
 

@@ -7,15 +7,18 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from arena.errors import ArenaError, InputError
 from arena.games import load_game
 from arena.match.record import Record
-from arena.store.database import DATABASE, connect, explained, has_tables
+from arena.store.database import BUSY_SECONDS, DATABASE, connect, explained, has_tables
 from arena.store.reader import Store
 from arena.store.rows import match_row, play_text
 from arena.store.schema import SCHEMA
+
+READER_PATIENCE = 10  # seconds
 
 
 class WritableStore(Store):
@@ -111,8 +114,7 @@ def write_locked_store(folder: Path) -> Iterator[WritableStore]:
     path = folder / DATABASE
     with explained(path), closing(connect(path, "rwc")) as db:
         exists = has_tables(db, path)
-        # Readers go on during a run, and a kill or power cut can lose only the last commits.
-        db.execute("PRAGMA journal_mode = WAL")
+        _log_ahead(db, path)
         db.execute("PRAGMA synchronous = NORMAL")
         if not exists:
             db.executescript(SCHEMA)
@@ -123,3 +125,22 @@ def write_locked_store(folder: Path) -> Iterator[WritableStore]:
             with suppress(sqlite3.Error):
                 db.execute("PRAGMA busy_timeout = 0")
                 db.execute("PRAGMA journal_mode = DELETE")
+
+
+def _log_ahead(db: sqlite3.Connection, path: Path) -> None:
+    """With WAL, readers go on during a run, and a power cut can lose only the last commits.
+
+    Changing to it has to wait for readers, and SQLite's own waiting is deaf to Ctrl-C.
+    """
+    db.execute("PRAGMA busy_timeout = 100")
+    deadline = monotonic() + READER_PATIENCE
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            break
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                raise
+        if monotonic() > deadline:
+            raise ArenaError(f"another program, such as an export, is reading {path}; let it end")
+    db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")

@@ -7,9 +7,11 @@ from typing import Any
 
 from arena.errors import InputError
 from arena.specs import write_scalar
+from arena.stats.sprt import Sprt
 from arena.store.database import DATABASE
 from arena.store.reader import EmptyStore, open_store
 from arena.tournament.config import Config
+from arena.tournament.sequential import SequentialTest
 
 _FIXED = ("format", "seed", "matches_per_pairing", "openings", "sandbox", "limits", "sprt")
 _ADVICE = "--fresh (moves the old results aside) or --out"
@@ -24,6 +26,7 @@ class Earlier:
     skipped: dict[str, str]
     have_played: set[str]
     matches: int
+    decided: bool  # by its SPRT
 
 
 def read_earlier(folder: Path) -> Earlier | None:
@@ -33,7 +36,10 @@ def read_earlier(folder: Path) -> Earlier | None:
     try:
         with open_store(folder) as store:
             settings, skipped = store.meta("settings"), store.meta("skipped") or {}
-            earlier = Earlier(folder, settings, skipped, set(store.fingerprints()), store.played())
+            sprt = settings.get("sprt") if settings else None
+            decided = bool(sprt and SequentialTest(Sprt(**sprt), store).decided)
+            have_played = set(store.fingerprints())
+            earlier = Earlier(folder, settings, skipped, have_played, store.played(), decided)
     except EmptyStore:
         return None
     return earlier if earlier.matches else None

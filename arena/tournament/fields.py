@@ -11,15 +11,14 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, PlainValidator
 
 from arena.errors import InputError, did_you_mean, quoted
+from arena.names import MAX_NAME, is_name
 from arena.players.timing import TimeControl, read_seconds
 from arena.specs import convert, read_scalar
 from arena.tournament.yaml_file import Unquoted
 
-MAX_NAME = 100
 MAX_OPENING = 100
 MAX_PARAMS = 30_000  # characters; they travel on the bot's command line
 FORMATS = ("round-robin", "swiss", "gauntlet")
-_SPACES_AND_JOINERS = re.compile("[\xa0\u3000\u200c\u200d]")  # at home in names, but unprintable
 _BYTES = {"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
 
 
@@ -36,7 +35,7 @@ def read_text(value: Any) -> str:
 
 def read_name(value: Any) -> str:
     name = unicodedata.normalize("NFC", read_text(value))  # macOS stores accents apart
-    if len(name) > MAX_NAME or not _SPACES_AND_JOINERS.sub("", name).isprintable():
+    if not is_name(name):
         raise InputError(f"{quoted(name)} must be printable and at most {MAX_NAME} characters")
     return name
 

@@ -20,7 +20,7 @@ from arena.players.entrant import Limits
 from arena.players.timing import TimeControl
 from arena.tournament import fields
 from arena.tournament.fields import Number, Whole
-from arena.tournament.yaml_file import Document
+from arena.tournament.yaml_file import Document, Unquoted
 
 _DEFAULT = Limits()
 
@@ -34,7 +34,13 @@ class Section(BaseModel):
         if not isinstance(data, Mapping):
             keys = ", ".join(cls.model_fields)
             raise InputError(f"expected a mapping with keys among {keys}; found {quoted(data)}")
-        return {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
+        return {k: v for k, v in data.items() if k not in cls.model_fields or not cls._blank(k, v)}
+
+    @classmethod
+    def _blank(cls, key: str, value: Any) -> bool:
+        if isinstance(value, Unquoted) and value.lower() == "null":
+            return not (cls is BotEntry and key == "name")  # a bot may be called anything
+        return value is None
 
 
 class GameEntry(Section):

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from arena.errors import InputError
 from arena.games import Game
+from arena.names import MAX_NAME
 from arena.players import ugi
 from arena.players.entrant import Entrant
-from arena.players.finding import ENGINE, engine_spec, locate, split_bot_spec
-from arena.tournament.fields import MAX_NAME, read_name
+from arena.players.finding import ENGINE, FOLDER_BOT, engine_spec, locate, split_bot_spec
+from arena.tournament.fields import read_name
 from arena.tournament.model import BotEntry
 
 
@@ -26,6 +27,10 @@ def entrants(entry: BotEntry, base: Path, own_file: Path | None) -> Iterator[Ent
         entrant = locate(each, base, entry.params, ignored=[own_file] if own_file else [])
         if entry.games is not None and not entrant.command:
             raise InputError("games is for engines; a Python bot sets `games` in its class")
+        if each != spec and FOLDER_BOT not in spec and Path(entrant.use).name == FOLDER_BOT:
+            # It would take the shared folder, with its rivals' code, for its own.
+            problem = f"{FOLDER_BOT} is for a bot with a folder of its own; rename {entrant.use}"
+            entrant = Entrant(name=FOLDER_BOT, use=entrant.use, folder=base, problem=problem)
         name = entry.name or read_name(entrant.name[:MAX_NAME])
         yield replace(entrant, name=name, games=entry.games)
 

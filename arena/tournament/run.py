@@ -66,8 +66,9 @@ def run(config: Config, folder: Path, options: Options, observer: Observer) -> N
             observer.note(f"Nothing is left to play in {folder}. To play it anew, add --fresh.")
             return
         loop.play(schedule, pool)
-    for name in _edited(config):
-        observer.warn(f"the files of {name} changed during the run; its matches may be of both")
+        if edited := _edited(config):  # after an interrupt, it is the resume that objects
+            with store.transaction():
+                store.set_meta("edited", sorted({*edited, *(store.meta("edited") or [])}))
 
 
 def confined(config: Config, folder: Path | None = None) -> Config:

@@ -27,6 +27,7 @@ def write_ratings_csv(report: Report, out: TextIO) -> None:
 def write_json(report: Report, out: TextIO) -> None:
     """docs/results.md lists the keys."""
     document = {
+        "version": 1,
         "name": report.title,
         "format": report.format,
         "method": report.method,

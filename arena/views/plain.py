@@ -1,6 +1,8 @@
 """Text from bots and files, made safe to show."""
 
-_KEPT = "\n\t\xa0\u3000\u200c\u200d"  # the last four are spaces and joiners that names may hold
+from arena.names import SPACES_AND_JOINERS
+
+_KEPT = "\n\t" + SPACES_AND_JOINERS
 
 
 def harmless(text: str) -> str:

@@ -92,6 +92,7 @@ def test_an_sprt_shows_its_ratio_live_and_resumes_to_the_same_verdict(arena, tmp
     bots = [{"name": "mine.py", "use": "mine.py"}, "random"]
     write_tournament(tmp_path, bots=bots, sprt={"elo0": 0, "elo1": 80})
     unbroken = play(tmp_path, workers=1)
+    assert ", 0 still to play" in arena("run", "cup.yaml", "--dry-run").stdout
     assert timeless(unbroken.folder) == timeless(tmp_path / "results/duel-1")
     test = unbroken.latest.sprt
     assert f"LLR {test.llr:.2f} (bounds -2.94, 2.94) after {test.pairs} pairs" in resumed.stdout

@@ -103,6 +103,18 @@ def test_a_game_with_no_board_an_option_and_repeated_turns(arena, tmp_path):
     assert "hexagonal" in arena("replay", "cup", 1, "--out", "a.png", env=env, status=2).stderr
 
 
+def test_a_game_may_use_numpy_plain_colours_and_any_private_name(arena, tmp_path):
+    source = NIM.replace("else self.mover\n", "else self.mover.value\n").replace(
+        "    def __str__",
+        "    _moves = _check = _advance = None\n"
+        "    score = lambda self, color: numpy.int64(self.left)\n"
+        "    def __str__",
+    )
+    env = registered(tmp_path, f"import numpy\n{source}")
+    arena("run", write_tournament(tmp_path, games=["nim"]), "--out", "cup", env=env)
+    assert arena("export", "cup").stdout.count('"score": {"black": 0, "white": 0}') == 2
+
+
 @pytest.mark.parametrize(
     "extra", ["__slots__ = ('left', 'mover')", "copy = lambda self: copy.copy(self)"]
 )

@@ -91,3 +91,11 @@ def test_a_served_bot_answers_other_runners(arena):
 
 def test_serving_what_cannot_start_says_why(arena):
     assert "did you mean 'iterations'" in arena("engine", "mcts(iteration=1)", status=2).stderr
+
+
+def test_an_engine_is_told_to_quit(tmp_path, monkeypatch):
+    monkeypatch.setattr("arena.players.bench.QUIT_SECONDS", 30)
+    with Bench() as bench:
+        match(engine("plain", Farewell=str(tmp_path / "gone")), bench=bench)
+        assert not (tmp_path / "gone").exists()
+    assert (tmp_path / "gone").exists()

@@ -151,8 +151,18 @@ def test_repeats_score_but_are_rated_once(tmp_path):
     assert "38 of 40 on swarm-3" in often.warnings[0] and "openings" in often.warnings[0]
 
 
-def test_every_forfeit_is_rated(tmp_path):
-    forfeits = report_of(tmp_path / "x", score("a", "b", 20, moves=("a1",), end=End.CRASH))
+@pytest.mark.parametrize(("won_with", "distinct"), [((), 20), (("b2",), 2)])
+def test_a_forfeit_repeats_only_with_its_pair(tmp_path, won_with, distinct):
+    """Either way, a bot that wins as Black and crashes as White is its rival's equal."""
+    pair = [match("a", "b", moves=won_with), match("b", "a", moves=("a1",), end=End.CRASH)]
+    overall = report_of(tmp_path, pair * 10).overall
+    assert overall.distinct == distinct
+    assert list(overall.standings["mu"]) == pytest.approx([25, 25])
+
+
+def test_every_forfeit_without_a_pair_is_rated(tmp_path):
+    alike = score("a", "b", 20, moves=("a1",), end=End.CRASH, pair=None)
+    forfeits = report_of(tmp_path / "x", alike)
     wins = report_of(tmp_path / "y", score("a", "b", 20))
     assert list(forfeits.overall.standings["mu"]) == list(wins.overall.standings["mu"])
     assert forfeits.warnings == ()

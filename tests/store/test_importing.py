@@ -13,7 +13,7 @@ from tests.samples import random_record
 RECORDS = [
     random_record(1, "Zoë", "bob"),
     random_record(2, "bob", "Zoë", game=load_game("cilchefor", 5, pie=False)),
-    random_record(7, "bob", "李\u3000明\xa02", pair=None, time=None, fingerprint=None),
+    random_record(7, "bob", "李\u3000明\xa0\u200c2", pair=None, time=None, fingerprint=None),
 ]
 OBJECTS = [json.loads(json.dumps(record.as_json())) for record in RECORDS]
 LINES = [json.dumps(value, ensure_ascii=False) for value in OBJECTS]

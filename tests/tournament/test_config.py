@@ -46,6 +46,7 @@ def load(tmp_path, text):
         "---\n" + textwrap.indent(CLEAN, "  ").rstrip(),
         CLEAN[: CLEAN.index("  - {name: a")] + MERGED,
         CLEAN + "rounds:\nlimits:\n",
+        CLEAN.replace("name: cup", "name: null") + "rounds: null\nsprt: null\n",
         *(
             CLEAN.replace(old, new)
             for old, news in {
@@ -55,7 +56,7 @@ def load(tmp_path, text):
                 "use: mcts": ["use: MCTS"],
                 "sizes: [3]": ["sizes: 3", "size: 3", "sizes: ['3']"],
                 "[5, 6, 7]": ["5-7", "[5, 6-7]", "'5, 6, 7'"],
-                "{name: swarm, sizes: [3]}": ["swarm"],
+                "{name: swarm, sizes: [3]}": ["swarm", "swarm-3"],
                 "seed: 7": ["seed: '7'", "seed: 7.0"],
                 "100ms": ["0.1", "100 ms", "0.1s", "'0.1'", "100MS"],
                 "1000": ["1e3", "1_000"],
@@ -112,6 +113,14 @@ def test_patterns_are_relative_to_the_file_and_named_by_stem_or_folder(tmp_path)
     config = load(folder, "games: [swarm]\nbots: [./in box/*.py, teams/*/bot.py]")
     assert config.names == ["al", "bo b", "red (1)"]
     assert not any(side.entrant.problem for side in config.sides)
+
+
+def test_a_submission_called_bot_does_not_claim_the_shared_folder(tmp_path):
+    for name in ("al.py", "bot.py"):
+        (tmp_path / name).write_text(BOT)
+    al, bot = (side.entrant for side in load(tmp_path, "games: [swarm]\nbots: [./*.py]").sides)
+    assert (al.problem, bot.files) == ("", ())
+    assert "rename bot.py" in bot.problem
 
 
 BOMB = "a: &a [x, x, x, x, x, x, x, x, x]\n" + "".join(

@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from arena.errors import ArenaError, InputError
+from arena.stats.report import build_report
 from arena.store.importing import verify
 from arena.store.reader import open_store
 from tests.processes import play, records, timeless, unruly_entry, write_tournament
@@ -156,7 +157,7 @@ def test_a_bot_folder_may_hold_the_tournament_and_its_results(tmp_path):
 def test_an_edit_during_the_run_draws_a_warning(tmp_path):
     (tmp_path / "mine.py").write_text(BOT + "open(__file__, 'a').write('#')\n")
     write_tournament(tmp_path, bots=["mine.py", "random"])
-    assert any("mine changed during the run" in warning for warning in play(tmp_path).warnings)
+    assert "mine was edited during a run" in build_report([play(tmp_path).folder]).warnings[0]
 
 
 def test_fresh_moves_the_old_results_and_deletes_nothing(tmp_path):

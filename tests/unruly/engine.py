@@ -41,6 +41,10 @@ for line in sys.stdin:
         state = load_game(options["Game"], int(options["Size"]), pie=options["Pie"]).new_state()
         for move in rest[2:]:
             state.push(move)
+    elif word == "quit":
+        if "Farewell" in options:
+            os.mkdir(options["Farewell"])
+        break
     elif word == "go":
         move = state.legal_moves()[0]
         while manner == "flood":
