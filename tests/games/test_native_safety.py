@@ -168,6 +168,12 @@ def test_a_state_must_be_made_once(name):
         state.__init__(game, rules, state.position())
 
 
+def test_long_searches_for_flips_agree(monkeypatch):
+    monkeypatch.setattr(flips, "MAX_SETS", 500)
+    with warnings.catch_warnings(action="ignore"):
+        assert max(map(len, agree(twins(load_game("cilchefor", 9), HARD), "legal_moves"))) > 100
+
+
 def test_a_state_may_change_in_the_middle_of_a_call(monkeypatch):
     monkeypatch.setattr(flips, "MAX_SETS", 20)
     state = load_game("cilchefor", 9).new_state(HARD)

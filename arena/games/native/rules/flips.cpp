@@ -1,5 +1,7 @@
 #include "flips.h"
 
+#include <utility>
+
 #include "dice.h"
 
 namespace arena {
@@ -14,12 +16,6 @@ bool lists_before(const Cells& a, const Cells& b) {
     const Cells& without = a.has(differs) ? b : a;
     bool goes_on = without && without.nth(without.size() - 1) > differs;
     return a.has(differs) == goes_on;
-}
-
-std::uint32_t tag_of(const Cells& set) {
-    Word hash = 0;
-    for (int i = 0; i < Cells::WORDS; ++i) hash = (hash ^ hash >> 29 ^ set.words[i]) * GAMMA;
-    return std::uint32_t(mix(hash));
 }
 
 }  // namespace
@@ -49,13 +45,12 @@ bool Turn::examine(const Cells& flipped, int stone) {
 Cells Placement::flippable() {
     turn_.pulse.tick(chain_.size);
     Cells found, unvisited = flipped_;
-    Cells friends = turn_.friends | flipped_, enemies = turn_.enemies ^ flipped_;
-    friends.add(chain_.cells[0]);
+    Cells friends = turn_.friends | in_chain_, enemies = turn_.enemies ^ flipped_;
     Chain queue;  // breadth first, so that each chain stone is met at its depth
     queue.push(chain_.cells[0]);
-    for (int at = 0, depth = 0, layer_end = 1; at < queue.size; ++at) {
-        if (at == layer_end) ++depth, layer_end = queue.size;
-        int flipper = queue.cells[at];
+    depths_[chain_.cells[0]] = 0;
+    for (int at = 0; at < queue.size; ++at) {
+        int flipper = queue.cells[at], depth = depths_[flipper];
         Ring touched = contacts(friends.ring(flipper), enemies.ring(flipper));
         if (touched && !reaches(depth + 2)) break;
         for_each(touched, [&](int direction) {
@@ -64,11 +59,58 @@ Cells Placement::flippable() {
         });
         if (queue.size == chain_.size) continue;
         for_each(unvisited.ring(flipper), [&](int direction) {
-            queue.push(flipper + Cells::STEPS[direction]);
-            unvisited.toggle(flipper + Cells::STEPS[direction]);
+            int stone = flipper + Cells::STEPS[direction];
+            queue.push(stone);
+            unvisited.toggle(stone);
+            depths_[stone] = depth + 1;
         });
     }
     return found;
+}
+
+// A flip makes triangles and flippers only for its own neighbours, unless it is a shortcut.
+Cells Placement::flippable_after(Cells found) {
+    turn_.pulse.tick();
+    int last = chain_.cells[chain_.size - 1], least = Chain::MOST, most = 0;
+    Ring linked = in_chain_.ring(last);
+    for_each(linked, [&](int direction) {
+        int depth = depths_[last + Cells::STEPS[direction]];
+        least = std::min(least, depth);
+        most = std::max(most, depth);
+    });
+    if (most > least + 2) {
+        shortcuts_.add(last);
+        return flippable();
+    }
+    depths_[last] = least + 1;
+    found.toggle(last);
+    if (!turn_.is_in_no_loop(last))
+        Cells(found).for_each([&](int stone) {
+            if (!turn_.spares_a_loop(flipped_, stone)) found.toggle(stone);
+        });
+    for_each(turn_.enemies.ring(last) & ~linked, [&](int direction) {
+        int stone = last + Cells::STEPS[direction];
+        if (can_flip(stone) != found.has(stone)) found.toggle(stone);
+    });
+    return found;
+}
+
+bool Placement::can_flip(int stone) {
+    Ring linked = in_chain_.ring(stone);
+    for (Ring flippers = contacts(turn_.friends.ring(stone) | linked, linked); flippers;
+         flippers &= flippers - 1)
+        if (reaches(depths_[stone + Cells::STEPS[lowest(flippers)]] + 2))
+            return turn_.spares_a_loop(flipped_, stone);
+    return false;
+}
+
+void Placement::unflip() {
+    int stone = chain_.cells[--chain_.size];
+    flipped_.toggle(stone);
+    in_chain_.toggle(stone);
+    if (!shortcuts_.has(stone)) return;
+    shortcuts_.toggle(stone);
+    flippable();  // measures the depths again
 }
 
 bool Placement::reaches(int length) {
@@ -91,10 +133,12 @@ Outcomes::Outcomes() {
 bool Outcomes::add(Turn& turn, int cell, int max_sets) {
     seen_.clear();
     table_.clear();
+    keyed_ = {};
+    keys_given_ = 0;
     sets_left_ = max_sets - 1;  // the empty set is the first
     found_before_ = size();
     Placement placement(turn, cell);
-    bool complete = search(placement, false);
+    bool complete = search(placement, placement.flippable(), 0, false);
     if (size() > found_before_ + 1)
         std::sort(found_.begin() + found_before_, found_.end(), [&](Place a, Place b) {
             return lists_before(span(a).flipped(), span(b).flipped());
@@ -103,8 +147,7 @@ bool Outcomes::add(Turn& turn, int cell, int max_sets) {
 }
 
 // Until there has been a choice of flips, no set can come up twice.
-bool Outcomes::search(Placement& placement, bool forked) {
-    Cells options = placement.flippable();
+bool Outcomes::search(Placement& placement, const Cells& options, Word key, bool forked) {
     int left = options.size();
     if (!left) {
         const Chain& chain = placement.chain();
@@ -112,43 +155,49 @@ bool Outcomes::search(Placement& placement, bool forked) {
         cells_.insert(cells_.end(), chain.cells, chain.cells + chain.size);
     }
     forked |= left > 1;
-    for (; left; --left) {
-        int stone = options.first();
-        options.toggle(stone);
-        placement.flip(stone);
-        if (!forked || remember(placement.flipped())) {
+    for (int word = 0; left; ++word)
+        for (Word stones = options.words[word]; stones; stones &= stones - 1, --left) {
+            int stone = 64 * word + lowest(stones);
+            Word more = forked ? key ^ key_of(stone) : 0;
+            if (forked && !remember(more)) continue;
             if (sets_left_-- <= 0 && size() > found_before_) return false;
-            if (!search(placement, forked)) return false;
+            placement.flip(stone);
+            if (!search(placement, placement.flippable_after(options), more, forked)) return false;
+            placement.unflip();
         }
-        placement.unflip();
-    }
     return true;
+}
+
+// A set's key is the XOR of its stones'. The first 64 stones met get a bit each, so keys are exact
+// unless one cell can flip more than that; two sets then share a key with a chance of 1 in 2**64.
+Word Outcomes::key_of(int stone) {
+    if (!keyed_.has(stone)) {
+        keyed_.add(stone);
+        keys_[stone] = keys_given_ < 64 ? bit(keys_given_) : mix(keys_given_ * GAMMA);
+        ++keys_given_;
+    }
+    return keys_[stone];
 }
 
 // Adds a set to those seen, and tells whether it is new.
-bool Outcomes::remember(const Cells& set) {
+bool Outcomes::remember(Word key) {
     if (seen_.size() < FEW_SETS) {
-        if (std::find(seen_.begin(), seen_.end(), set) != seen_.end()) return false;
+        if (std::find(seen_.begin(), seen_.end(), key) != seen_.end()) return false;
     } else {
-        if (2 * seen_.size() >= table_.size()) grow_table();
-        std::uint32_t tag = tag_of(set);
-        std::size_t at = tag;
-        for (; table_[at &= table_.size() - 1].number; ++at)
-            if (table_[at].tag == tag && seen_[table_[at].number - 1] == set) return false;
-        table_[at] = {tag, std::uint32_t(seen_.size() + 1)};
+        if (2 * seen_.size() >= table_.size()) {
+            table_.assign(8 * seen_.size(), 0);  // a power of two, as FEW_SETS is
+            for (Word known : seen_) slot_for(known) = known;
+        }
+        if (std::exchange(slot_for(key), key)) return false;
     }
-    seen_.push_back(set);
+    seen_.push_back(key);
     return true;
 }
 
-void Outcomes::grow_table() {
-    table_.assign(8 * seen_.size(), Slot{});  // a power of two, as FEW_SETS is
-    for (std::uint32_t number = 1; number <= seen_.size(); ++number) {
-        std::uint32_t tag = tag_of(seen_[number - 1]);
-        std::size_t at = tag;
-        while (table_[at &= table_.size() - 1].number) ++at;
-        table_[at] = {tag, number};
-    }
+Word& Outcomes::slot_for(Word key) {
+    std::size_t at = mix(key);
+    while (table_[at &= table_.size() - 1] && table_[at] != key) ++at;
+    return table_[at];
 }
 
 }  // namespace arena

@@ -77,6 +77,8 @@ public:
         return in_no_loop_.has(stone) || examine(flipped, stone);
     }
 
+    bool is_in_no_loop(int stone) const { return in_no_loop_.has(stone); }
+
     // Pays when many placements are to be tried. Otherwise it is put off for as long as it can be.
     void find_loops();
 
@@ -97,27 +99,35 @@ class Placement {
 public:
     Placement(Turn& turn, int cell) : turn_(turn), least_reach_(turn.friends.ring(cell) ? 2 : 1) {
         chain_.push(cell);
+        in_chain_.add(cell);
     }
 
     // The stones that can flip next.
     Cells flippable();
 
+    // The same just after a flip, given the answer before it. It takes no walk along the chain.
+    Cells flippable_after(Cells before);
+
     void flip(int stone) {
         chain_.push(stone);
         flipped_.toggle(stone);
+        in_chain_.toggle(stone);
     }
 
-    void unflip() { flipped_.toggle(chain_.cells[--chain_.size]); }
+    void unflip();
 
     const Chain& chain() const { return chain_; }
     const Cells& flipped() const { return flipped_; }
 
 private:
+    bool can_flip(int stone);
     bool reaches(int length);
 
     Turn& turn_;
-    Cells flipped_;
+    Cells flipped_, in_chain_;
+    Cells shortcuts_;  // chain stones that made others less deep
     Chain chain_;
+    std::uint8_t depths_[64 * Cells::WORDS];  // of the chain's stones
     int least_reach_, most_reach_ = Chain::MOST;
 };
 
@@ -143,22 +153,22 @@ private:
         int first, size;
     };
 
-    struct Slot {
-        std::uint32_t tag, number;  // part of a set's hash, and its place in `seen_` plus 1
-    };
-
     Span span(Place place) const { return {cells_.data() + place.first, place.size}; }
-    bool search(Placement& placement, bool forked);
-    bool remember(const Cells& set);
-    void grow_table();
+    bool search(Placement& placement, const Cells& options, Word key, bool forked);
+    Word key_of(int stone);
+    bool remember(Word key);
+    Word& slot_for(Word key);
 
     std::vector<Place> found_;
     std::vector<std::int16_t> cells_;
 
     // For the cell in hand:
     int sets_left_ = 0, found_before_ = 0;
-    std::vector<Cells> seen_;
-    std::vector<Slot> table_;  // open-addressed; in use only once `seen_` is too long to scan
+    Cells keyed_;
+    int keys_given_ = 0;
+    Word keys_[64 * Cells::WORDS];  // of the stones in `keyed_`
+    std::vector<Word> seen_;        // the keys of sets
+    std::vector<Word> table_;       // the same, open-addressed, once `seen_` is too long to scan
 };
 
 }  // namespace arena
