@@ -1,4 +1,4 @@
-# The champion against the two other searchers at equal time: about 12 minutes on two cores.
+# The champion against the two other searchers at equal time: about 10 minutes on two cores.
 # For one board's result: arena report results/strength --game swarm --size 4
 name: strength
 format: gauntlet
