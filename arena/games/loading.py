@@ -13,6 +13,7 @@ from arena.specs import split_spec
 
 # Also entry points, but reading those would double the start-up time of every bot process.
 BUILT_IN = {"swarm": "arena.games.swarm:Swarm", "cilchefor": "arena.games.cilchefor:Cilchefor"}
+_TRIAL_MOVES = 500
 
 
 def load_game(name: str, size: int | None = None, **options: Any) -> Game:
@@ -55,7 +56,7 @@ def game_class(name: str) -> type[Game]:
 
 
 def _flaw(cls: type[Game]) -> str:
-    """Try one move, so that no bot is blamed for what a new game lacks."""
+    """Try one match, so that no bot is blamed for what a new game lacks."""
     if cls.new_state is Game.new_state:
         if not hasattr(cls, "state_class"):
             return "must set state_class to its subclass of arena.State"
@@ -75,8 +76,12 @@ def _flaw(cls: type[Game]) -> str:
                 return f"has the move {quoted(move)}, but a move is a string with no spaces"
         if state.child(moves[0]).copy().history != (moves[0],):
             return "must keep the history in its state's copy; start from copy.copy(self)"
+        while not state.is_over() and len(state.history) < _TRIAL_MOVES:
+            state.push(state.legal_moves()[0])
+        if not isinstance(state.winner(), Color | None):
+            return f"must give a Color or None as the winner, not {quoted(state.winner())}"
     except RecursionError:
         return "recurses without end; is_over calls winner and legal_moves, so they cannot call it"
     except Exception as error:
-        return f"fails on its first move: {type(error).__name__}: {error}"
+        return f"fails in a trial match: {type(error).__name__}: {error}"
     return ""

@@ -34,7 +34,6 @@ def play_match(job: Job, bench: Bench | None = None) -> Record:
         forfeit = _play(state, seats, seconds)
         for color, seat in seats.items():
             seat.leave(sound=forfeit is None or forfeit.color is not color)
-    winner = forfeit.color.opponent if forfeit else state.winner()
     return Record(
         id=job.id,
         pair=job.pair,
@@ -50,7 +49,7 @@ def play_match(job: Job, bench: Bench | None = None) -> Record:
         fingerprint={color.value: job.side(color).entrant.fingerprint for color in Color},
         moves=state.history,
         seconds=(None,) * len(job.opening) + tuple(map(_rounded, seconds)),
-        winner=None if winner is None else Color(winner),  # a plugin may say "black"
+        winner=forfeit.color.opponent if forfeit else state.winner(),
         end=forfeit.failure.end if forfeit else End.RULES,
         score={color.value: plain_score(state.score(color)) for color in Color},
         detail=f"{forfeit.color} {forfeit.failure}" if forfeit else "",

@@ -62,7 +62,7 @@ def dismiss(processes: list[BotProcess]) -> None:
         engines = [process for process in processes if process.entrant.command]
         for engine in engines:
             engine.thaw()
-            engine.pipes.send("quit\n")
+            engine.pipes.send(b"quit\n")
         deadline = monotonic() + QUIT_SECONDS
         for engine in engines:
             while not engine.pipes.ended and (left := deadline - monotonic()) > 0:

@@ -103,8 +103,8 @@ def test_a_game_with_no_board_an_option_and_repeated_turns(arena, tmp_path):
     assert "hexagonal" in arena("replay", "cup", 1, "--out", "a.png", env=env, status=2).stderr
 
 
-def test_a_game_may_use_numpy_plain_colours_and_any_private_name(arena, tmp_path):
-    source = NIM.replace("else self.mover\n", "else self.mover.value\n").replace(
+def test_a_game_may_use_numpy_and_any_private_name(arena, tmp_path):
+    source = NIM.replace(
         "    def __str__",
         "    _moves = _check = _advance = None\n"
         "    score = lambda self, color: numpy.int64(self.left)\n"
@@ -144,6 +144,7 @@ def test_importing_a_game_is_not_on_a_bots_clock(arena, tmp_path):
         ("[str(n)", "[f'take {n}'", "a string with no spaces"),
         ("None if self.left else", "None if not self.is_over() else", "so they cannot call it"),
         ("def __str__", "copy = lambda self: Heap(self.game)\n    def __str__", "keep the history"),
+        ("else self.mover\n", "else 'black'\n", "must give a Color or None as the winner"),
         ('"nim"', '"heap"', "must set name = 'nim'"),
         ("from arena", "from nowhere", "No module named 'nowhere'"),
     ],

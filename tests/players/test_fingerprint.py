@@ -24,7 +24,7 @@ def write(folder, files):
 )
 def test_which_edits_change_a_bot(tmp_path, spec, file, counts):
     sources = {
-        "mine.py": "import arena\nfrom lib.values import K",
+        "mine.py": "import arena\nfrom lib import values",
         "lib/values.py": "import tables",
     }
     write(tmp_path, {file: "", "team/bot.py": "", **sources})

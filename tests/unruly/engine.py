@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from pathlib import Path
 
 from arena import load_game
 
@@ -43,7 +44,7 @@ for line in sys.stdin:
             state.push(move)
     elif word == "quit":
         if "Farewell" in options:
-            os.mkdir(options["Farewell"])
+            Path(options["Farewell"]).touch()
         break
     elif word == "go":
         move = state.legal_moves()[0]
