@@ -69,7 +69,7 @@ def damaged_positions(draw):
 def rules_of(game):
     twin = type(game.new_state())
     cap = [50] if game.name == "cilchefor" else []
-    return twin, twin.Rules(game.size, game.options["pie"], *cap)
+    return twin, twin._Rules(game.size, game.options["pie"], *cap)
 
 
 def weights_of(game):
@@ -115,7 +115,7 @@ def test_rules_of_another_board_are_refused(game, size, cap):
     arguments = [size, False, cap][: 2 + (game.name == "cilchefor")]
     if size != game.size:
         with pytest.raises((ValueError, TypeError)):
-            twin(game, twin.Rules(*arguments), game.new_state().position())
+            twin(game, twin._Rules(*arguments), game.new_state().position())
 
 
 @given(games, st.integers() | junk)

@@ -45,7 +45,7 @@ def _twin(state: State, *rules: Any) -> State:
     from arena.games.native.twins import twin_class
 
     twin = twin_class(type(state))
-    native: State = twin(state.game, twin.Rules(*rules), state.position())
+    native: State = twin(state.game, twin._Rules(*rules), state.position())
     return native
 
 

@@ -4,16 +4,16 @@ from arena.games import Game, State
 
 # `twins.twin_class` makes these two into `State`s.
 class SwarmState:
-    class Rules:
+    class _Rules:
         def __init__(self, size: int, pie: bool, /) -> None: ...
 
-    def __init__(self, game: Game, rules: Rules, position: str) -> None: ...
+    def __init__(self, game: Game, rules: _Rules, position: str) -> None: ...
 
 class CilcheforState:
-    class Rules:
+    class _Rules:
         def __init__(self, size: int, pie: bool, max_sets: int, /) -> None: ...
 
-    def __init__(self, game: Game, rules: Rules, position: str) -> None: ...
+    def __init__(self, game: Game, rules: _Rules, position: str) -> None: ...
 
 @type_check_only
 class Search:  # SwarmSearch or CilcheforSearch

@@ -213,7 +213,7 @@ template <class Rules, class... RulesArguments>
 void bind_state(nb::module_& module, const char* name) {
     using S = State<Rules>;
     nb::class_<S> type(module, name, nb::is_weak_referenceable());
-    nb::class_<Rules>(type, "Rules").def(nb::init<RulesArguments...>());
+    nb::class_<Rules>(type, "_Rules").def(nb::init<RulesArguments...>());
     auto def = [&](const char* method, auto function, auto... arguments) {
         nb::object doc = python("arena.games.state", "State").attr(method).attr("__doc__");
         type.def(method, function, arguments..., doc.is_none() ? "" : nb::str(doc).c_str());
