@@ -46,6 +46,7 @@ bench: $(READY)
 	$(BIN)/pip install --quiet --editable '.[bench]'
 	$(BIN)/python benchmarks/rules.py
 	$(BIN)/python benchmarks/runner.py
+	$(BIN)/python benchmarks/store.py
 
 # Trains the champion's networks afresh, in about 8 minutes. The files come out the same.
 NATIVE := arena/games/native
