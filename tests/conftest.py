@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 
@@ -15,6 +16,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 ARENA = [sys.executable, "-P", "-m", "arena"]
+
+
+def needs(program):
+    """Skips a test on a machine without the program, unless that is CI's."""
+    missing = not shutil.which(program) and not os.environ.get("CI")
+    return pytest.mark.skipif(missing, reason=f"{program} is not installed")
 
 
 @pytest.fixture

@@ -28,8 +28,8 @@ def command(target: str, game: str | None, size: int | None, time: str | None) -
     """Test a bot or a whole field, and say what to change.
 
     A BOT is a registered name, package.module:Class, a .py file, or cmd:./engine. The bots of a
-    tournament file are tested on its boards, with its clocks and limits. The exit status is 1 if
-    a check fails.
+    tournament file are tested on its boards, with its clocks and limits. Only a file can ask for the
+    sandbox. The exit status is 1 if a check fails.
 
     \b
     Examples:
@@ -50,6 +50,7 @@ def check_bot(spec: str, game: str | None, size: int | None, time: str | None) -
     from arena.match.checkup import Checkup
     from arena.players.entrant import Limits
     from arena.players.finding import find_bot
+    from arena.players.fingerprint import neighbors_imported
     from arena.players.timing import TimeControl
     from arena.views.checks import finding_lines, verdict
 
@@ -60,7 +61,15 @@ def check_bot(spec: str, game: str | None, size: int | None, time: str | None) -
         click.echo("\n".join(finding_lines(finding, findings)))
         findings.append(finding)
     click.echo(verdict(entrant.name, findings))
-    return not any(finding.faults for finding in findings)
+    failed = [finding.title for finding in findings if finding.faults]
+    if time is None and "keeps the clock" in failed:
+        note("If it will have more time than that, say so with --time.")
+    if helpers := neighbors_imported(entrant):
+        note(
+            f"It imports {helpers[0].name}, which a sandbox would hide. To hand it in, call it "
+            "bot.py and put it in a folder of its own with its helpers."
+        )
+    return not failed
 
 
 def boards(game: str | None, size: int | None) -> list[Game]:

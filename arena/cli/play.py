@@ -86,7 +86,7 @@ def take_turn(dialogue: "Dialogue") -> bool:
             line = input(f"{session.color}> ")
         except EOFError:
             return False
-        if line.strip().lower() in ("quit", "exit"):
+        if line.strip().lower() in ("quit", "exit", "resign"):
             return False
         before = len(session.frames)
         click.echo(dialogue.answer(line))

@@ -24,7 +24,8 @@ def for_stumble(entrant: Entrant, stumble: Stumble) -> str:
     if end is End.TIMEOUT:
         return "Look at the clock often, and return once clock.elapsed() reaches clock.budget."
     if special := next((each for each in SITUATIONS if each.holds(state)), None):
-        return special.advice
+        crashed = end is End.CRASH and not is_engine
+        return "Mend that error, which may have to do with this: " * crashed + special.advice
     if is_engine:
         return (
             "Play out the whole 'position' line, then answer 'go' with 'bestmove' and a legal move."

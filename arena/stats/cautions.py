@@ -15,7 +15,7 @@ def about_sources(sources: Sequence[Source]) -> Iterator[str]:
     for source in sources:
         where = f" in {source.folder}" if len(sources) > 1 else ""
         for name, why in source.skipped.items():
-            yield f"{name} was skipped{where}: {why}"
+            yield f"{name} was skipped{where}: it {why}"
         for name in source.edited:
             yield f"{name} was edited during a run{where}, so its matches may be of two versions"
         for name, prints in source.fingerprints.items():
@@ -44,6 +44,13 @@ def about_names(bots: Sequence[str]) -> Iterator[str]:
     spellings = Counter(unicodedata.normalize("NFC", bot).strip() for bot in bots)
     if alike := [name for name, count in spellings.items() if count > 1]:
         yield f"rated apart, as their names differ in spaces or in encoding: {_few(alike)}"
+
+
+def about_idlers(standings: pd.DataFrame, time: pd.DataFrame) -> Iterator[str]:
+    """Both frames are in rank order."""
+    idle = (time["moves"] == 0) & (standings["forfeits"] > 0) & (standings["points"] > 0)
+    for bot in standings["bot"][idle]:
+        yield f"{bot} never made a move: its points come from byes and its rivals' forfeits"
 
 
 def about_groups(standings: pd.DataFrame) -> Iterator[str]:

@@ -55,7 +55,7 @@ class Report:
 
     matches: the columns of the `matches` table, in schedule order, and game, size, folder (as
         text; ids are unique only within one) and repeat (the same board, bots, colours and moves
-        as an earlier match; never a forfeit). board (its label), black, white (names), winner
+        as an earlier match). board (its label), black, white (names), winner
         ("black", "white" or NaN), end, first_move, game and folder are categorical
     history: matches (played so far), bot, mu, low, high; the overall ratings at checkpoints
     rounds: round, first, second, first_points, second_points; a row a pairing, of a Swiss only
@@ -135,6 +135,7 @@ def build_report(
             *cautions.about_sources(sources),
             *cautions.about_names(bots),
             *cautions.about_repeats(matches, sprt is not None),
+            *cautions.about_idlers(overall.standings, overall.time),
             *cautions.about_groups(overall.standings),
         ),
     )

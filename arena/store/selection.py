@@ -59,7 +59,7 @@ def list_matches(store: Store, selection: Selection) -> Iterator[Listed]:
         (f"{_LOSER} = {{}}", selection.loser),
     ):
         if name is not None:
-            conditions.append(test.format(_bot_id(bots, name)))
+            conditions.append(test.format(_bot_id(store, name)))
     rows = store.db.execute(
         'SELECT id, round, board, black, white, winner, "end", length FROM matches '
         f'WHERE {" AND ".join(conditions)} AND "end" = coalesce(?, "end") ORDER BY id',
@@ -79,10 +79,13 @@ def _is_of(board: Board, game: str | None) -> bool:
     return name.lower() == board.game.lower() and options.items() <= facts.items()
 
 
-def _bot_id(bots: dict[int, str], name: str) -> int:
+def _bot_id(store: Store, name: str) -> int:
+    bots = store.bots()
     keys = {known: key for key, known in bots.items()}
     for spelling in (name, normalize("NFC", name), normalize("NFD", name)):
         if spelling in keys:
             return keys[spelling]
+    if why := (store.meta("skipped") or {}).get(name):
+        raise InputError(f"{quoted(name)} was skipped, and has no matches: it {why}")
     hint = did_you_mean(name, bots.values())
     raise InputError(f"the results have no bot called {quoted(name)}{hint}")

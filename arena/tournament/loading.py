@@ -94,11 +94,14 @@ def _field(
         with _blame(document, "bots", index):
             for entrant in roster.entrants(entry, base, path):
                 if entrant.name in entries:
+                    field = [*(side.entrant for side in sides), entrant]
+                    alike = [e for e in field if e.name == entrant.name and e.source]
                     first = document.lines.get(("bots", entries[entrant.name]))
                     raise InputError(
                         f"two bots are called {entrant.name!r}"
                         + (f" (the other is on line {first})" if first else "")
                         + "; give one a name of its own: {name: other, use: ...}"
+                        + "".join(f", or rename {e.use}" for e in alike[:1])
                     )
                 if len(sides) == MAX_BOTS:
                     raise InputError(f"more bots than the limit of {MAX_BOTS:,}")

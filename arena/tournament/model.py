@@ -189,6 +189,8 @@ def _cause(error: ErrorDetails) -> str:
     if error["type"] == "extra_forbidden":
         known = (_SECTIONS[location[0]] if len(location) > 1 else TournamentFile).model_fields
         hint = did_you_mean(key, known) or f"; the keys here are {', '.join(known)}"
+        if key in LimitsEntry.model_fields and location[0] != "limits":
+            hint = f"; it belongs under limits: {{{key}: ...}}"
         return f"unknown key {quoted(key)}{hint}"
     if error["type"] == "missing":
         return f"the key {key!r} is missing"

@@ -50,7 +50,8 @@ def _expand(spec: str, base: Path) -> list[str]:
     pattern += suffix
     if use.startswith(ENGINE) or not glob.has_magic(pattern) or (base / pattern).exists():
         return [spec]
-    paths = sorted(glob.glob(pattern, root_dir=base, recursive=True))  # noqa: PTH207 (may be absolute)
+    any_case = pattern.removesuffix(".py") + ".[pP][yY]" * bool(suffix)
+    paths = sorted(glob.glob(any_case, root_dir=base, recursive=True))  # noqa: PTH207 (may be absolute)
     bots = [path for path in paths if Path(path).name not in ("__init__.py", "__pycache__")]
     if not bots:
         raise InputError(f"no file matches {pattern} in {base}")

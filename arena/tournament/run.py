@@ -48,7 +48,9 @@ def run(config: Config, folder: Path, options: Options, observer: Observer) -> N
         config, left_out = continued(config, earlier)
         local = stack.enter_context(LocalPool(options.workers or available_cores()))
         config, skipped = _admit(config, earlier, local, options)
-        for name, problem in (left_out | skipped).items():
+        for name in left_out:
+            observer.warn(f"{name} missed the start of this Swiss, and can join only with --fresh")
+        for name, problem in skipped.items():
             observer.warn(f"skipping {name}, which {problem}")
         for warning in cautions(config, options):
             observer.warn(warning)

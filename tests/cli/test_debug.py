@@ -1,6 +1,7 @@
 import shlex
 import sys
 
+from tests.conftest import needs
 from tests.processes import UNRULY, play, records, unruly_entry, write_tournament
 
 
@@ -19,6 +20,7 @@ def test_replay_gives_a_command_that_brings_the_crash_back(arena, tmp_path):
     assert error in session
 
 
+@needs("gdb")
 def test_an_engine_runs_in_gdb_and_is_sent_its_match_again(arena, tmp_path):
     engine = {"name": "e", "command": [sys.executable, str(UNRULY / "engine.py"), "empty"]}
     write_tournament(tmp_path, bots=[engine, "random"])

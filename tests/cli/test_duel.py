@@ -87,7 +87,7 @@ def test_an_sprt_shows_its_ratio_live_and_resumes_to_the_same_verdict(arena, tmp
     assert "Unfinished" not in resumed.stdout
     page = (tmp_path / "results/duel-1/report.html").read_text()
     assert "H1 accepted: mine.py is stronger than random." in page
-    assert "Not finished" not in page
+    assert "Unfinished:" not in page
 
     bots = [{"name": "mine.py", "use": "mine.py"}, "random"]
     write_tournament(tmp_path, bots=bots, sprt={"elo0": 0, "elo1": 80})

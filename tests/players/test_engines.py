@@ -6,7 +6,7 @@ import pytest
 
 from arena.players.bench import Bench
 from arena.players.finding import engine_spec, find_bot
-from tests.conftest import ARENA
+from tests.conftest import ARENA, needs
 from tests.processes import engine, match, records
 
 C_ENGINE = Path(__file__).parents[2] / "bots/examples/c-engine"
@@ -46,6 +46,7 @@ def test_what_an_engine_is_sent():
     ]
 
 
+@needs("cc")
 def test_the_c_engine_plays_by_the_rules(arena, tmp_path):
     shutil.copytree(C_ENGINE, tmp_path, dirs_exist_ok=True)
     compiler = ["cc", "-Wall", "-Wextra", "-Werror", "-O2", "-o", "swarm", "swarm.c"]

@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 
 from arena.players.bench import Bench
+from tests.conftest import needs
 from tests.processes import engine, match, records, unruly, write_tournament
+
+pytestmark = needs("bwrap")
 
 PROBE = """
 import os, socket

@@ -168,6 +168,11 @@ def test_every_forfeit_without_a_pair_is_rated(tmp_path):
     assert forfeits.warnings == ()
 
 
+def test_points_without_a_move_draw_a_warning(tmp_path):
+    crashes = score("a", "b", 1, 1, end=End.CRASH, seconds=())
+    assert "a never made a move" in " ".join(report_of(tmp_path, crashes).warnings)
+
+
 def test_rating_settings_are_used(tmp_path):
     report = report_of(
         tmp_path, [match("a", "b")], rating={"mu": 250, "sigma": 83.33, "beta": 41.67}

@@ -107,7 +107,7 @@ def test_a_swiss_has_log2_rounds(bots, rounds):
 
 def test_patterns_are_relative_to_the_file_and_named_by_stem_or_folder(tmp_path):
     folder = tmp_path / "my class [2]"
-    for path in ("in box/bo b.py", "in box/al.py", "in box/__init__.py", "teams/red (1)/bot.py"):
+    for path in ("in box/bo b.py", "in box/al.PY", "in box/__init__.py", "teams/red (1)/bot.py"):
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(BOT)
     config = load(folder, "games: [swarm]\nbots: [./in box/*.py, teams/*/bot.py]")
@@ -138,6 +138,7 @@ MERGE_BOMB = "a: &a {x: 1}\n" + "".join(
         (CLEAN + "round: 2", 12, "unknown key 'round'; did you mean 'rounds'?"),
         (CLEAN + "limits:\n  memroy: 1GB", 13, "did you mean 'memory'?"),
         (CLEAN.replace("name: b, use", "name: b, uses"), 11, "did you mean 'use'?"),
+        (CLEAN + "memory: 1GB", 12, "belongs under limits"),
         (CLEAN + "seed: 8", 12, "seed is given twice (first on line 2)"),
         (CLEAN.replace("  - random", "\t- random"), 9, "tab"),
         (f"```yaml\n{CLEAN}```", 1, "Markdown"),

@@ -8,7 +8,7 @@ from random import Random
 import psutil
 import pytest
 
-from tests.conftest import ARENA
+from tests.conftest import ARENA, needs
 from tests.processes import (
     play,
     played,
@@ -66,6 +66,7 @@ def test_during_a_run_readers_work_and_a_second_run_refuses(stuck_run, arena):
     assert stuck_run.poll() is None
 
 
+@needs("bwrap")
 def test_a_full_disk_is_named_and_the_store_still_opens(tmp_path):
     write_tournament(tmp_path, rounds=400, bots=["random", {"name": "b", "use": "random"}])
     (disk := tmp_path / "disk").mkdir()

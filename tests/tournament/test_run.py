@@ -12,6 +12,8 @@ from arena.errors import ArenaError, InputError
 from arena.stats.report import build_report
 from arena.store.importing import verify
 from arena.store.reader import open_store
+from arena.store.writer import write_store
+from arena.views.tables.wording import unfinished
 from tests.processes import play, records, timeless, unruly_entry, write_tournament
 
 FIXED = ["random", "greedy", "mcts(iterations=20)", "alphabeta(depth=1)", "mcts(iterations=5)"]
@@ -61,6 +63,15 @@ def test_a_swiss_has_fair_byes_balanced_colours_and_can_gain_rounds(arena, tmp_p
         ]
     for row in json.loads(arena("report", folder, "--format", "json").stdout)["standings"]:
         assert (row["matches"], row["points"]) == (8, row["wins"] + 2)
+
+
+def test_an_unfinished_swiss_counts_the_rounds_to_come(tmp_path):
+    write_tournament(tmp_path, bots=FIXED, format="swiss", rounds=1)
+    folder = play(tmp_path).folder
+    assert unfinished(build_report([folder])) == ""
+    with write_store(folder) as store, store.transaction():
+        store.set_meta("settings", store.meta("settings") | {"rounds": 3})
+    assert "4 of 12" in unfinished(build_report([folder]))
 
 
 def test_forfeits_cost_only_their_matches(tmp_path):
@@ -223,8 +234,9 @@ class TestBrokenBots:
         play(tmp_path, skip_broken=True)
         (tmp_path / "typo.py").write_text(BOT)
         write_tournament(tmp_path, bots=field, format="swiss", rounds=2)
-        played = records(play(tmp_path).folder)
-        assert Counter(record.black for record in played) == {"random": 2, "greedy": 2}
+        outcome = play(tmp_path)
+        assert Counter(r.black for r in records(outcome.folder)) == {"random": 2, "greedy": 2}
+        assert any(said.startswith("typo missed the start") for said in outcome.warnings)
 
     def test_on_a_resume_the_remaining_matches_are_forfeits(self, tmp_path):
         (tmp_path / "mine.py").write_text(BOT)

@@ -8,7 +8,7 @@ from arena.views.plain import one_line
 from arena.views.report.figures import figures_json
 from arena.views.report.games import games_json
 from arena.views.report.matches import bytes_in_page, matches_json
-from arena.views.tables.wording import sprt_lines
+from arena.views.tables.wording import sprt_lines, unfinished
 from arena.views.web import render
 
 FORMATS = {"round-robin": "Round-robin", "import": "Imported", "merged": "Merged results"}
@@ -36,6 +36,7 @@ def report_page(report: Report) -> str:
         describe=_describe,
         lines=_lines,
         sprt_lines=sprt_lines,
+        unfinished=unfinished(report),
     )
 
 

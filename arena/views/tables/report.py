@@ -41,15 +41,7 @@ def _extent(report: Report) -> str:
     where = ", ".join(boards) if len(boards) <= 2 else f"{len(boards)} boards"
     played = f"{_match_count(report.overall)} on {where}" if boards else "no matches yet"
     text = f"{report.format.capitalize()}, {wording.counted(bots, 'bot')}, {played}."
-    return text + _unfinished(report)
-
-
-def _unfinished(report: Report) -> str:
-    if report.played < report.scheduled:
-        return f" Unfinished: {report.played:,} of {report.scheduled:,} scheduled are played."
-    # A Swiss round is scheduled only when the one before is over.
-    done, rounds = report.rounds["round"].nunique(), report.settings.get("rounds") or 0
-    return f" Unfinished: {done} of {rounds} rounds are played." if 0 < done < rounds else ""
+    return f"{text} {wording.unfinished(report)}".rstrip()
 
 
 def _match_count(section: Section) -> str:

@@ -46,6 +46,16 @@ def rank_rule(report: Report) -> str:
     return f"Ranked by {keys}; rated by {_METHODS[report.method]}."
 
 
+def unfinished(report: Report) -> str:
+    """Empty if nothing is left. A Swiss round is scheduled only when the one before is over."""
+    planned, settings = report.scheduled, report.settings
+    if report.format == "swiss" and {"bots", "rounds", "matches_per_pairing"} <= settings.keys():
+        pairings = settings["rounds"] * (len(settings["bots"]) // 2)
+        planned = pairings * settings["matches_per_pairing"] * len(settings["boards"])
+    left = report.played < planned
+    return f"Unfinished: {report.played:,} of {planned:,} scheduled matches are played." * left
+
+
 def duel_lines(duel: Duel) -> list[str]:
     drawn = f", {duel.draws} drawn" * bool(duel.draws)
     basis = f"from {counted(sum(duel.pairs), 'distinct pair')}" if duel.pairs else "match by match"

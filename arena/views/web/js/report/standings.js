@@ -27,10 +27,12 @@ function drawStandings(section) {
     { title: DATA.unit, key: "mu", kind: "strong", show: (row) => rating(row.mu) },
     { key: "mu", kind: "with-bar", show: (row) => bar(x(row.low), x(row.mu), x(row.high), interval(row)) },
     { title: "95% interval", key: "low", kind: "minor muted", show: interval },
+    { title: "Vs next", hint: "The chance that it is stronger than the bot ranked below", key: "chance_over_next", kind: "minor", show: versusNext },
     ...DATA.rankedBy.filter((key) => key in TIE_BREAKS && rows.length > 2).map((key) => ({ key, kind: swiss ? null : "minor", ...TIE_BREAKS[key] })),
     { title: "Won", key: "wins", kind: "minor" },
     rows.some((row) => row.draws) && { title: "Drawn", key: "draws", kind: "minor" },
     { title: "Lost", key: "losses", kind: "minor" },
+    DATA.byes.length > 0 && { title: "Byes", hint: "Each is worth a whole pairing's points", key: byesOf, kind: "minor", show: byesOf },
     { title: "Black", hint: "Its share of the points as Black", ...shareOf("black_score") },
     { title: "White", hint: "Its share of the points as White", ...shareOf("white_score") },
     rows.some((row) => row.forfeits) && { title: "Forfeits", key: "forfeits", kind: "minor" },
@@ -41,9 +43,16 @@ function drawStandings(section) {
   fill("standings", lead, sortableTable(columns.filter(Boolean), rows, { page: 50 }));
 }
 
+const byesOf = (row) => DATA.byes.filter(([, bot]) => bot === row.bot).length;
+
+function versusNext({ chance_over_next: chance, close_to_next: close }) {
+  if (chance === null) return "";
+  return (close ? "~ " : "") + (chance > 0.99 ? ">99%" : chance < 0.01 ? "<1%" : percent(chance));
+}
+
 function closeCalls(rows) {
   const close = rows.flatMap((row, at) => (row.close_to_next ? [[row, rows[at + 1]]] : []));
-  if (close.length > 2) return `${close.length} bots are too close to the next to tell apart.`;
+  if (close.length > 2) return `${close.length} bots are too close to the next to tell apart (~).`;
   return close.map(([a, b]) => `${DATA.bots[a.bot]} and ${DATA.bots[b.bot]} are too close to tell apart.`).join(" ");
 }
 
