@@ -28,8 +28,8 @@ def command(target: str, game: str | None, size: int | None, time: str | None) -
     """Test a bot or a whole field, and say what to change.
 
     A BOT is a registered name, package.module:Class, a .py file, or cmd:./engine. The bots of a
-    tournament file are tested on its boards, with its clocks and limits. Only a file can ask for the
-    sandbox. The exit status is 1 if a check fails.
+    tournament file are tested on its boards, with its clocks and limits. Only a file can ask for
+    the sandbox. The exit status is 1 if a check fails.
 
     \b
     Examples:

@@ -66,7 +66,7 @@ def test_what_a_bot_can_reach(arena, tmp_path, sandbox):
 
 
 def test_only_the_private_temporary_folders_are_writable(tmp_path):
-    folders = ["/", "/usr", "/dev", "/etc", sys.prefix, "/tmp", "/dev/shm"]
+    folders = ["/", "/usr", "/dev", "/etc", f"{sys.prefix}/lib", "/tmp", "/dev/shm"]
     how = (
         f"print([f for f in {folders} if os.access(f, os.W_OK)]); open('/tmp/{tmp_path.name}', 'w')"
     )
