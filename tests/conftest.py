@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -14,6 +15,9 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+# A suite that a script starts in the background ignores Ctrl-C, and so would all that it runs.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 ARENA = [sys.executable, "-P", "-m", "arena"]
 

@@ -76,9 +76,12 @@ def test_a_usual_report_fits_80_columns(tmp_path):
 
 def test_a_swiss_with_long_names_fits_too(tmp_path):
     matches = score("mcts(iterations=20)", "random", 12, 2, end=End.CRASH)
-    text = as_text(summary(build_report([league(tmp_path, matches, format="swiss", rounds=3)])))
+    plan = {"rounds": 3, "matches_per_pairing": 14, "boards": ["swarm-3"]}
+    bots = {name: {} for name in (matches[0].black, matches[0].white)}
+    folder = league(tmp_path, matches, format="swiss", bots=bots, **plan)
+    text = as_text(summary(build_report([folder])))
     assert max(map(len, text.splitlines())) <= 80
-    assert "1 of 3 rounds" in " ".join(text.split())
+    assert "14 of 42 scheduled" in " ".join(text.split())
 
 
 def test_nothing_is_cut_from_a_large_report(tmp_path):
