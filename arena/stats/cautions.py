@@ -49,8 +49,8 @@ def about_names(bots: Sequence[str]) -> Iterator[str]:
 def about_idlers(standings: pd.DataFrame, time: pd.DataFrame) -> Iterator[str]:
     """Both frames are in rank order."""
     idle = (time["moves"] == 0) & (standings["forfeits"] > 0) & (standings["points"] > 0)
-    for bot in standings["bot"][idle]:
-        yield f"{bot} never made a move: its points come from byes and its rivals' forfeits"
+    if bots := ", ".join(standings["bot"][idle]):
+        yield f"these never made a move, and owe their points to byes and forfeits: {bots}"
 
 
 def about_groups(standings: pd.DataFrame) -> Iterator[str]:

@@ -170,7 +170,7 @@ def test_every_forfeit_without_a_pair_is_rated(tmp_path):
 
 def test_points_without_a_move_draw_a_warning(tmp_path):
     crashes = score("a", "b", 1, 1, end=End.CRASH, seconds=())
-    assert "a never made a move" in " ".join(report_of(tmp_path, crashes).warnings)
+    assert report_of(tmp_path, crashes).warnings[0].endswith("byes and forfeits: a, b")
 
 
 def test_rating_settings_are_used(tmp_path):

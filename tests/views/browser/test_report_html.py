@@ -168,6 +168,8 @@ def test_a_real_swiss_of_plugin_games(arena, page, tmp_path):
     arena("run", "cup.yaml", "--workers", 1, env=install_plugins(tmp_path))
     page.goto((tmp_path / "results/cup/report.html").as_uri())
     expect(page.locator("#standings")).to_contain_text("Buchholz")
+    expect(page.locator("#standings thead")).to_contain_text("Byes")
+    expect(page.locator("#standings tbody")).to_contain_text("~ ")
     expect(page.locator(".round td", has_text="bye")).to_have_count(2)
     expect(page.locator("#settings")).to_contain_text("python")
     expect(page.locator("#settings")).to_contain_text(SCRIPT_TAG)
