@@ -7,6 +7,7 @@ from functools import cache
 from matplotlib import font_manager
 
 FAMILY = "DejaVu Sans"  # it comes with matplotlib
+_TWO_SPELT_OUT = 16  # characters
 
 
 def fonts_for(text: str) -> tuple[list[str], set[str]]:
@@ -27,7 +28,9 @@ def one_font_for(text: str) -> tuple[str | None, str]:
         for family in _installed():
             if set(text) <= _characters_of(family):
                 return _file_of(family), text
-    return None, spelt_out(text, missing)
+    # The text was cut to fit its place, so spelling it out must not make it much longer.
+    spelt, room = spelt_out(text, missing), max(len(text), _TWO_SPELT_OUT)
+    return None, spelt if len(spelt) <= room else f"{spelt[:room]}…"
 
 
 def spelt_out(text: str, missing: set[str]) -> str:
