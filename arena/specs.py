@@ -74,6 +74,15 @@ def write_scalar(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
+def plain_numbers(value: Any) -> Any:
+    """With 1.0 as 1, at any depth."""
+    if isinstance(value, dict):
+        return {key: plain_numbers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [plain_numbers(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def convert(value: Any, kind: type) -> Any:
     """`value` as a bool, int, float or str if it plainly is one; other kinds pass unchanged."""
     if kind is str and isinstance(value, int | float):

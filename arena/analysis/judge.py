@@ -16,6 +16,7 @@ from arena.players.entrant import Entrant, Limits
 from arena.players.failure import BotFailure, End
 from arena.players.process.cache import ProcessCache
 from arena.players.process.client import UgiClient
+from arena.players.process.probe import rehearsed
 from arena.players.timing import TimeControl
 from arena.seeds import derive
 from arena.wording import one_line
@@ -42,6 +43,12 @@ class Judge:
         except BotFailure as failure:
             where = f"after {len(state.history)} moves"
             raise JudgeFailure(one_line(f"{where}, the judge {self.bot.name} {failure}")) from None
+
+    def identified(self, game: Game) -> "Judge":
+        """With a fingerprint of all that it reads, by which its stored work is found."""
+        if self.bot.program.is_built_in:
+            return self
+        return replace(self, bot=rehearsed(self.bot, [game], LIMITS)[0])
 
     def check(self, game: Game) -> None:
         """Raises `InputError` if it cannot start on this board."""

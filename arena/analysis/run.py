@@ -53,7 +53,10 @@ def analyse(
     observer: Observer,
 ) -> list[Analysed]:
     """In the order given, without those over which the judge failed. `results` keeps the work."""
-    judges = {game: judge_for(game) for game in dict.fromkeys(each.game for each in replays)}
+    judges = {
+        game: judge_for(game).identified(game)
+        for game in dict.fromkeys(each.game for each in replays)
+    }
     tasks = [_task(replay, judges[replay.game], results) for replay in replays]
     if todo := [task for task in tasks if task.work.analysis is None]:
         for game in dict.fromkeys(task.replay.game for task in todo):

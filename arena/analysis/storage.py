@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from arena.analysis.judging import Answer
 from arena.analysis.verdicts import Analysis
-from arena.players.fingerprint import rules_digests
+from arena.games.digests import rules_digests
 from arena.results.replays import Replay
 
 if TYPE_CHECKING:

@@ -1,13 +1,12 @@
 """The numbered checks of `arena check`. The bot is run just as it is in a match."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 
 from arena import plugins
 from arena.check import advice
-from arena.check.sandboxing import RULES, SandboxCheck, WouldForfeit
+from arena.check.sandboxing import RULES, has_sandbox, hidden_files, refused_deeds
 from arena.check.scenarios import (
     SEED,
     SITUATIONS,
@@ -21,9 +20,12 @@ from arena.errors import did_you_mean
 from arena.games import Game
 from arena.players.entrant import Entrant, Limits
 from arena.players.failure import End
+from arena.players.makeup import shown
 from arena.players.process.cache import ProcessCache
 from arena.players.process.client import TimedMove
+from arena.players.process.probe import Probe, run_probe
 from arena.players.timing import TimeControl, write_seconds
+from arena.wording import few
 
 QUICK = TimeControl(0.02)  # for the checks that are not about the clock
 AMPLE = TimeControl(0.2)
@@ -76,7 +78,8 @@ class Checkup:
         self._cache, self._second_cache = ProcessCache(), ProcessCache()
         self._remark = ""
         self._by_clock = False
-        self._sandbox = SandboxCheck(entrant, limits, boards) if for_sandbox else None
+        self._for_sandbox = for_sandbox
+        self._warnings: list[str] = []
 
     def findings(self) -> Iterator[Finding]:
         """Each as soon as it is known. They stop early if no board is left to try."""
@@ -87,10 +90,10 @@ class Checkup:
             "keeps the clock": self._keeps_clock,
             "repeats under a seed": self._repeats,
         }
-        if self._sandbox:
+        if self._for_sandbox:
             checks["would play in a sandbox"] = self._suits_sandbox
         faults: list[Fault] = []
-        with self._sandbox or nullcontext(), self._cache, self._second_cache:
+        with self._cache, self._second_cache:
             for number, (title, check) in enumerate(checks.items(), 1):
                 if check == self._keeps_clock:  # from here on, a bad move would only mislead
                     for fault in faults:
@@ -120,8 +123,8 @@ class Checkup:
         if check == self._repeats and self._by_clock:
             passed = []  # it repeated on those boards only by luck
         finding = Finding(number, title, tuple(passed), tuple(faults.values()), self._remark)
-        if check == self._suits_sandbox and self._sandbox:
-            return replace(finding, warnings=tuple(self._sandbox.warnings(passed=not faults)))
+        if check == self._suits_sandbox and not faults:
+            return replace(finding, warnings=tuple(dict.fromkeys(self._warnings)))
         return finding
 
     def _suspect_unknown_games(self, passed: list[Game], faults: dict[str, Fault]) -> None:
@@ -213,17 +216,38 @@ class Checkup:
         raise Fault(problem, advice.for_randomness(self._entrant), game)
 
     def _suits_sandbox(self, game: Game) -> bool:
-        assert self._sandbox
+        """It is tried in the real one. What it was seen to do outside explains a failure."""
+        program = self._entrant.program
+        if not has_sandbox():
+            self._remark = "it needs bubblewrap"
+            return False
+        probe = Probe(0, self._entrant, (game,), self._limits, rehearses=True)
+        readings = list(run_probe(probe).readings)
+        # How a single file's helpers are handed in is not the code's fault.
+        beside = [] if program.home in program.files else hidden_files(program, readings)
+        whole = replace(program, files=(*program.files, *beside))
+        deeds = refused_deeds(whole, readings)
         try:
-            shown = self._sandbox.check(game, self._play_as)
-        except WouldForfeit as forfeit:
-            place = None if forfeit.failed.state is None else game
-            output = forfeit.failed.output
-            raise Fault(forfeit.message, forfeit.advice, place, "", output, True) from None
-        if not shown:
-            known = self._sandbox.has_bubblewrap
-            self._remark = "see the warning" if known else "an engine needs bubblewrap"
-        return shown
+            self._play_as(
+                replace(self._entrant, program=whole), replace(self._limits, sandbox=True), game
+            )
+        except ScenarioFailed as failed:
+            cause = f"{deeds}, so it " if deeds else ""
+            message = f"{cause}would forfeit in a sandbox: it {failed.failure}"
+            hint = f"{RULES} If it will never play in one, check it with --no-sandbox."
+            place = None if failed.state is None else game
+            raise Fault(message, hint, place, "", failed.output, True) from None
+        if deeds:
+            self._warnings.append(f"It {deeds}. A sandbox refuses that, and it plays on without.")
+        if beside:
+            remedy = "call it bot.py and put it in a folder of its own with those"
+            if not program.source:
+                remedy = "list those under `files` in its entry, or give it a `dir`"
+            needs = few([shown(path, program) for path in beside])
+            self._warnings.append(
+                f"It needs {needs}, which a sandbox hides. To hand it in, {remedy}."
+            )
+        return True
 
     def _play_as(self, entrant: Entrant, limits: Limits, game: Game) -> None:
         """A few turns of the scenarios that it has passed in check 2."""

@@ -21,6 +21,7 @@ from arena.match.record import End, Record
 from arena.players import ugi
 from arena.players.entrant import Entrant, Limits
 from arena.players.finding import from_entry
+from arena.players.makeup import Makeup
 from arena.players.process.sandbox import confine, require_sandbox
 from arena.players.program import Program, bot_environment
 from arena.players.timing import TimeControl, Timer
@@ -63,12 +64,9 @@ def entrant_of(name: str, entry: Mapping[str, Any], base: Path) -> Entrant:
     return replace(entrant, program=replace(entrant.program, env=env))
 
 
-def has_changed(entrant: Entrant, entry: Mapping[str, Any], played_as: str | None) -> bool:
-    """Whether its files differ from those that played under this fingerprint, if that is known."""
-    if "code" not in entry or played_as == entrant.fingerprint:
-        return False
-    now, then = entrant.code.digests, entry["code"]["digests"]
-    return played_as != entry["fingerprint"] or any(now.get(file) != then[file] for file in then)
+def has_changed(entrant: Entrant, makeup: Makeup, played_as: str | None) -> bool:
+    """Whether its files differ from those that played under this fingerprint."""
+    return played_as != makeup.fingerprint or bool(makeup.changes(entrant.program))
 
 
 def sandbox_limits(bots: Mapping[str, Any], base: Path, results: Path) -> Limits:

@@ -15,7 +15,6 @@ from arena.check.conformance import CHECKS, OutOfTime, Trial
 from arena.games import Game, faults
 from arena.games.faults import RulesFault
 from arena.games.registry import game_file
-from arena.players.imports import nodes_of
 from arena.specs import split_spec
 from arena.wording import counted
 
@@ -111,7 +110,10 @@ def names_a_game(spec: str) -> bool:
 def _holds_a_game(source: bytes, attribute: str) -> bool:
     import ast
 
-    classes = {node.name: node for node in nodes_of(source) if isinstance(node, ast.ClassDef)}
+    classes = {}
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        nodes = ast.walk(ast.parse(source))
+        classes = {node.name: node for node in nodes if isinstance(node, ast.ClassDef)}
     if not classes:  # it may have a syntax error
         return b"state_class" in source and b"choose_move" not in source
 

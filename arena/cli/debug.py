@@ -42,10 +42,13 @@ def command(
     from arena.errors import ArenaError, InputError
     from arena.players.entrant import Limits
     from arena.players.finding import find_bot
+    from arena.players.upgrades import upgraded
+    from arena.results.project import project_of
     from arena.store.reader import open_store
 
     with open_store(results) as store:
-        record, settings, base = store.record(match_id), store.meta("settings"), store.meta("base")
+        record, settings, makeups = store.record(match_id), store.meta("settings"), store.makeups()
+        base = project_of(store)
     turn, entries = turn_at(record, at), settings.get("bots", {})
     mover = record.bot(turn.color)
     name = mover if bot is None else bot
@@ -53,7 +56,7 @@ def command(
         raise InputError(
             f"{store.folder} was imported, and does not say where the bots are; name one with --bot"
         )
-    base = (store.folder / (base or ".")).absolute()
+    base = base or store.folder.absolute()
     if bot is not None and name != mover:
         with suppress(InputError):  # someone else's folder does not redefine what a spec names
             find_bot(name)
@@ -77,7 +80,9 @@ def command(
     if limits.sandbox:
         note("The bot and the debugger are in the sandbox.")
     entry = entries.get(name, {})
-    if name == mover and has_changed(entrant, entry, (record.fingerprint or {}).get(turn.color)):
+    played_as = (record.fingerprint or {}).get(turn.color)
+    makeup = makeups.get(name) or (entry and upgraded(entry, entrant.program, entrant.makeup))
+    if name == mover and makeup and has_changed(entrant, makeup, played_as):
         warn(f"{name} has changed since this match, so it may not do as it did")
     if unset := [variable for variable in entry.get("env", ()) if variable not in os.environ]:
         warn(f"it played with {', '.join(unset)} set; values are not stored, so set them yourself")

@@ -86,7 +86,7 @@ def add(
     with claimed(folder):
         earlier = State.read(folder)
         terms = _terms(earlier, game, size, time, seed)
-        state, candidate = earlier or State(folder, terms), Candidate.of(bot, name, folder)
+        state, candidate = earlier or State(folder, terms), Candidate.of(bot, name, terms.board)
         planned = commands.add(state, candidate, one_line(note), matches, Display(folder.name))
         if planned is None:
             _show(folder, form)

@@ -51,6 +51,7 @@ def entrants_of(entry: BotEntry, index: int, base: Path, own_file: Path | None) 
             entrant = _unplayable(Path(use).name, use, base, f"{Path(use)} is not a folder")
         else:
             where: dict[str, Any] = {"dir": entry.dir or "", "files": entry.files or ()}
+            where["env"] = entry.env or ()
             entrant = locate(each, base, entry.params, [own_file] if own_file else [], **where)
         if entrant.program.version and (entry.dir or entry.files):
             raise InputError(f"{use} is frozen with its files, so it takes no `dir` or `files`")
@@ -59,7 +60,6 @@ def entrants_of(entry: BotEntry, index: int, base: Path, own_file: Path | None) 
         program = replace(
             entrant.program,
             games=entry.games,
-            env=entry.env or (),
             problem=_escaped(entrant.program.problem),
         )
         entrant = replace(entrant, name=entry.name or _printable(entrant.name), program=program)

@@ -19,6 +19,7 @@ from arena.errors import InputError, did_you_mean, quoted
 from arena.games import faults
 from arena.games.game import Game
 from arena.games.state import State
+from arena.private import data_folder
 
 MAX_BYTES = 1 << 20
 _DIGEST = re.compile(r"[0-9a-f]{64}")
@@ -186,9 +187,7 @@ def _blank_state(source: Source, name: str) -> Any:
 
 def trusted_path(digest: str) -> Path:
     """Where the text with this digest is, if it is trusted."""
-    data = Path(os.environ.get("XDG_DATA_HOME", ""))
-    folder = data if data.is_absolute() else Path("~/.local/share").expanduser()
-    return folder / "arena" / "trusted" / f"{digest}.py"
+    return data_folder() / "trusted" / f"{digest}.py"
 
 
 def trust(source: Source) -> None:

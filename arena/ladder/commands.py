@@ -7,8 +7,9 @@ from pathlib import Path
 from arena.config.config import MAX_BOTS, Config
 from arena.errors import InputError
 from arena.ladder.folder import State
-from arena.ladder.freezing import Candidate
-from arena.players.versions import Version, out_option, versions_in
+from arena.ladder.freezing import Candidate, outside_files
+from arena.players.finding import locate
+from arena.players.versions import Version, out_option
 from arena.tournament.loop import RunObserver
 from arena.tournament.preflight import CannotStart
 from arena.wording import counted, few
@@ -21,7 +22,8 @@ def add(
 ) -> State | None:
     """Freeze the bot and plan its matches. None if it is there already, and has played them."""
     matches = MATCHES if matches is None else matches
-    if same := next(filter(candidate.is_same_as, versions_in(state.folder)), None):
+    versions = state.entrants()
+    if same := next(filter(candidate.is_same_as, versions), None):
         if same.name not in state.stored:  # a kill came between its folder and the store
             return state.with_budget(matches, same.name)
         if state.left and state.budget.newcomer == same.name:
@@ -36,7 +38,9 @@ def add(
     if len(state.names) >= MAX_BOTS:
         raise InputError(f"a ladder holds at most {MAX_BOTS:,} versions; start another with --out")
     require_playable(state.config())
-    version = candidate.freeze(state.folder.absolute(), note, state.terms.board, state.names)
+    kin = (each for each in versions if each.name.rpartition("@")[0] == candidate.stem)
+    wanted = {name for each in kin for name, digest in each.makeup.files.items() if not digest}
+    version = candidate.freeze(state.folder.absolute(), note, state.names, wanted)
     _describe(version, observer)
     return state.with_budget(matches, version.name)
 
@@ -90,8 +94,8 @@ def _describe(version: Version, observer: RunObserver) -> None:
     paths = sorted(path for path in version.folder.rglob("[!.]*") if path.is_file())
     files = few([path.relative_to(version.folder) for path in paths])
     observer.note(f"Froze {version.name}: {files}" if files else f"Added {version.name}.")
-    if version.outside:
-        observer.warn(
-            f"{version.name} uses {few([*version.outside])}, which cannot be copied with it. "
-            "It will not play once that has changed"
+    if outside := outside_files(locate(f"./{version.name}", version.folder.parent)):
+        observer.note(
+            f"It reads {few(outside)} by the full path, and not from its copy. "
+            "It will be refused if that changes."
         )

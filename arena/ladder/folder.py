@@ -16,9 +16,10 @@ from arena.formats.ladder import Budget, Ladder
 from arena.games import Game
 from arena.players.entrant import Entrant, Limits
 from arena.players.finding import locate
+from arena.players.makeup import Makeup
 from arena.players.program import Program
 from arena.players.timing import TimeControl
-from arena.players.versions import MANIFEST, VERSIONS, Version, versions_in
+from arena.players.versions import MANIFEST, VERSIONS, Version, as_frozen, versions_in
 from arena.store.database import DATABASE
 from arena.store.reader import EmptyStore, open_store
 from arena.store.redo import set_aside_ids
@@ -43,6 +44,7 @@ class State:
     terms: Terms
     stored: dict[str, Any] = field(default_factory=dict)  # the settings' `bots`
     facts: dict[str, Any] = field(default_factory=dict)  # of each of those, for the report
+    makeups: dict[str, Makeup] = field(default_factory=dict)  # with all that each has read since
     retired: tuple[str, ...] = ()
     budget: Budget = Budget()  # noqa: RUF009 (it is frozen)
     scheduled: int = 0  # pairs
@@ -68,6 +70,7 @@ class State:
                 terms,
                 settings["bots"],
                 ladder.versions,
+                store.makeups(),
                 tuple(settings["withdrawn"]),
                 ladder.budget,
                 store.scheduled() // 2 if begun else 0,
@@ -109,7 +112,7 @@ class State:
             matches_per_pairing=2,
             openings="auto",
             boards=(self.terms.board,),
-            entrants=tuple(self._entrant(name, base) for name in names),
+            entrants=self.entrants(),
             withdrawn=self.retired,
             limits=Limits(),
             rating={},
@@ -119,10 +122,14 @@ class State:
             entries={name: index for index, name in enumerate(names)},
         )
 
+    def entrants(self) -> tuple[Entrant, ...]:
+        return tuple(self._entrant(name, self.folder.absolute()) for name in self.names)
+
     def _entrant(self, name: str, base: Path) -> Entrant:
         use, time = f"./{VERSIONS}/{name}", self.terms.time
         if (base / use / MANIFEST).is_file():
-            return replace(locate(use, base), time=time)
+            found = replace(locate(use, base), time=time)
+            return as_frozen(found, self.makeups[name]) if name in self.makeups else found
         was = self.stored[name]
         gone = Program(use=use, folder=base, base=base, problem=f"{base / use} is gone")
         return Entrant(name, gone, was["params"], time, was["fingerprint"])

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -11,19 +12,18 @@ from typing import Self
 
 from arena.errors import InputError, quoted
 from arena.games import Game
-from arena.ladder.inputs import Inputs, inputs_of
-from arena.players.built_in import REVISIONS
-from arena.players.copying import copy_program
+from arena.players.copying import Layout, copy_program, layout_of, left_out, own_files, spare_files
 from arena.players.entrant import Entrant, Limits
-from arena.players.files import helpers
-from arena.players.finding import entry_of, find_bot, locate
-from arena.players.folders import is_system
-from arena.players.process.probe import Probe, run_probe
-from arena.players.program import FOLDER_BOT
-from arena.players.versions import VERSION_NAME, VERSIONS, Version, digest_of, versions_in
+from arena.players.finding import entry_of, find_bot
+from arena.players.folders import is_file, resolve
+from arena.players.makeup import ENTRY, Makeup, digest_of, digest_or_absent, shown
+from arena.players.process.probe import rehearsed
+from arena.players.versions import VERSION_NAME, VERSIONS, Version, versions_in
 
 LONGEST_NAME = 50
+MAX_SPARE_BYTES = 200 << 20
 _DRAFT = ".draft"
+_ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
@@ -31,78 +31,105 @@ class Candidate:
     """A bot that may become a version."""
 
     stem: str  # of its name
-    entrant: Entrant  # with its data among its files
-    outside: dict[str, str]
+    entrant: Entrant  # with what it was seen to read
+    board: Game
 
     @classmethod
-    def of(cls, spec: str, name: str | None, ladder: Path) -> Self:
-        entrant = find_bot(spec)
-        stem = _stem(name, entrant)
-        if entrant.program.module in REVISIONS:
-            return cls(stem, entrant, {})
-        inputs = inputs_of(entrant, ladder.absolute())
-        outside = {str(path): digest_of(path) for path in inputs.outside}
-        return cls(stem, _with_data(entrant, inputs), outside)
+    def of(cls, spec: str, name: str | None, board: Game) -> Self:
+        """Raises `InputError` if it cannot start."""
+        stem = _stem(name, found := find_bot(spec))
+        entrant, problem = rehearsed(found, [board], Limits())
+        if problem:
+            raise InputError(f"nothing was added: {entrant.name} {problem}")
+        return cls(stem, entrant, board)
 
-    def is_same_as(self, version: Version) -> bool:
-        identity = version.entry["code"]["identity"]
-        return identity == self.entrant.code.identity and version.outside == self.outside
+    def is_same_as(self, version: Entrant) -> bool:
+        """In every file that either has read."""
+        mine, theirs = self.entrant.makeup, version.makeup
+        if mine.launch != theirs.launch or version.program.problem:
+            return False
+        program = self.entrant.program
+        pinned = {str(path) for path in theirs.paths(version.program)}
+        read = {name: mine.path_of(name, program) for name in mine.files}
+        read = {name: path for name, path in read.items() if str(path) not in pinned}
+        for name in theirs.files:
+            if theirs.path_of(name, version.program).is_relative_to(version.program.copy or "/"):
+                read[name] = mine.path_of(name, program)
+        return all(
+            digest_or_absent(path) == digest_or_absent(theirs.path_of(name, version.program))
+            for name, path in read.items()
+            if name not in mine.written
+        )
 
-    def freeze(self, ladder: Path, note: str, board: Game, taken: list[str]) -> Version:
-        """Raises `InputError` if the copy cannot start. No number among the `taken` is used again.
+    def freeze(self, ladder: Path, note: str, taken: list[str], wanted: Iterable[str]) -> Version:
+        """No number among the `taken` is used again. Earlier versions have `wanted` those files.
 
         The caller holds the ladder's lock, so any draft there was left by a kill.
         """
         draft = ladder / VERSIONS / _DRAFT
-        shutil.rmtree(draft, ignore_errors=True)
+        names = map(VERSION_NAME.fullmatch, [*taken, *(p.name for p in draft.parent.glob("*"))])
+        numbers = [int(name["number"]) for name in names if name and name["stem"] == self.stem]
+        folder = draft.with_name(f"{self.stem}@{max(numbers, default=0) + 1}")
         try:
-            draft.mkdir(parents=True)
-            copy = copy_program(self.entrant, draft)
-            self._probe(copy, board)
+            layout, copy = self._copy(draft, wanted)
             version = Version(
                 folder=draft,
                 order=1 + max((version.order for version in versions_in(ladder)), default=0),
                 added=datetime.now().astimezone().isoformat(timespec="seconds"),
                 note=note,
                 commit=_commit(self.entrant),
-                yardstick=copy.program.module in REVISIONS,
+                yardstick=copy.program.is_built_in,
                 base=os.path.relpath(copy.program.base, draft),
                 entry=entry_of(copy),
-                outside=self.outside,
+                makeup=copy.makeup.as_json(),
+                left_out=left_out(layout),
             )
             version.write()
-            names = map(VERSION_NAME.fullmatch, [*taken, *(p.name for p in draft.parent.iterdir())])
-            numbers = [int(name["number"]) for name in names if name and name["stem"] == self.stem]
-            folder = draft.with_name(f"{self.stem}@{max(numbers, default=0) + 1}")
             return replace(version, folder=draft.rename(folder))
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
-    def _probe(self, copy: Entrant, board: Game) -> None:
-        def problem_of(entrant: Entrant) -> str:
-            return run_probe(Probe(0, entrant, (board,), Limits())).problem
+    def _copy(self, draft: Path, wanted: Iterable[str]) -> tuple[Layout, Entrant]:
+        """Only trying the copy shows which files it goes on reading where they are."""
+        entrant, program = self.entrant, self.entrant.program
+        read = own_files(entrant)
+        later = (resolve(name, program.home) for name in wanted if name != ENTRY)
+        spare = spare_files(entrant, MAX_SPARE_BYTES) | set(filter(is_file, later))
+        near = [program.home, program.folder, *program.files]
+        needed = {path for path in read if any(map(path.is_relative_to, near))}
+        for _ in range(_ATTEMPTS):
+            shutil.rmtree(draft, ignore_errors=True)
+            draft.mkdir(parents=True)
+            layout = layout_of(entrant, needed | (spare - read))
+            copy = copy_program(entrant, layout, draft)
+            blank = Makeup.of(copy.program, copy.params)
+            copy, problem = rehearsed(copy.with_makeup(blank), [self.board], Limits())
+            if needed == (needed := read - copy.makeup.paths(copy.program)):
+                break
+        if problem:
+            raise InputError(f"nothing was added: {entrant.name} starts, but its copy {problem}")
+        return layout, copy.with_makeup(_frozen(copy, entrant.makeup.launch, layout, draft))
 
-        if not (problem := problem_of(copy)):
-            return
-        if own := problem_of(self.entrant):
-            raise InputError(f"nothing was added: {self.entrant.name} {own}")
-        raise InputError(
-            f"nothing was added: {self.entrant.name} starts, but its copy {problem}.\n"
-            "It needs a file that arena did not find. Give it a folder of its own, as bot.py with "
-            "its files beside it, or name the file in a parameter or on an engine's command line."
-        )
+
+def outside_files(version: Entrant) -> list[str]:
+    """Those that it reads where they were, and not in its copy."""
+    program = version.program
+    paths = version.makeup.paths(program)
+    return sorted(
+        shown(path, program) for path in paths if not path.is_relative_to(program.copy or "/")
+    )
 
 
-def _with_data(entrant: Entrant, inputs: Inputs) -> Entrant:
-    """As if `files` listed its data and all the rest, but not what it only writes."""
-    program, data = entrant.program, inputs.data
-    kept = inputs.kept if program.source and program.source.name == FOLDER_BOT else None
-    if not (data or kept) or program.version:
-        return entrant
-    rest = [*program.files, *helpers(program)] if program.command else kept or program.files
-    files = [str(path) for path in (*rest, *data) if not is_system(path)]
-    listed = locate(program.use, program.base, entrant.params, files=files)
-    return replace(listed, name=entrant.name)
+def _frozen(copy: Entrant, launch: str, layout: Layout, draft: Path) -> Makeup:
+    """The files that it has not read yet are noted too, so that it never reads them changed."""
+    makeup = replace(copy.makeup, launch=launch)
+    for name, original in layout.files.items():
+        own = os.path.relpath(draft / name, copy.program.home)
+        if own in makeup.written:
+            shutil.copy2(original, draft / name)  # as it was before the copy was tried
+        elif is_file(draft / name):
+            makeup.looked[own] = digest_of(draft / name)
+    return replace(makeup, given=makeup.fingerprint)
 
 
 def _stem(name: str | None, entrant: Entrant) -> str:
@@ -119,17 +146,16 @@ def _stem(name: str | None, entrant: Entrant) -> str:
 
 def _commit(entrant: Entrant) -> str | None:
     """Of the repository that holds the bot, with a + if its files differ from that commit."""
-    files = [file for file in entrant.program.files if not is_system(file)]
-    if not files or entrant.program.module in REVISIONS or not shutil.which("git"):
+    if not (files := own_files(entrant)) or not shutil.which("git"):
         return None
-    home = files[0] if files[0].is_dir() else files[0].parent
 
     def git(*arguments: str | Path) -> str:
-        command = ["git", "--no-optional-locks", "-C", home, *arguments]
+        command = ["git", "--no-optional-locks", "-C", entrant.program.home, *arguments]
         done = subprocess.run(command, capture_output=True, text=True, errors="replace")
         return "" if done.returncode else done.stdout.strip()
 
     if not (commit := git("rev-parse", "--short", "HEAD")):
         return None
-    inside = [f for f in (*files, *helpers(entrant.program)) if f.is_relative_to(home)]
-    return commit + ("+" if git("status", "--porcelain", "--", *inside) else "")
+    top = git("rev-parse", "--show-toplevel")
+    inside = [file for file in map(Path.resolve, files) if file.is_relative_to(top)]
+    return commit + ("+" if inside and git("status", "--porcelain", "--", *inside) else "")

@@ -1,11 +1,12 @@
 """All that is kept of a match."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from arena.games import Color, Game
 from arena.games.registry import stored_game
 from arena.players.failure import End as End
+from arena.players.makeup import Makeup, Reading
 from arena.players.notes import Note
 
 RECORD_FORMAT = 1
@@ -39,6 +40,8 @@ class Record:
     output: dict[str, str] = field(default_factory=dict, compare=False)
     # One for each move, or none at all. They are read and exported only when asked for.
     notes: tuple[Note | None, ...] = field(default=(), compare=False)
+    # What each bot's process had read, on its way to the runner. It is never stored with the match.
+    readings: dict[str, Reading | Makeup] = field(default_factory=dict, compare=False)
 
     def bot(self, color: Color) -> str:
         return self.black if color is Color.BLACK else self.white
@@ -55,7 +58,7 @@ class Record:
         return {"format": RECORD_FORMAT, **kept}
 
 
-_EXPORTED = [name for name in Record.__dataclass_fields__ if name not in ("output", "notes")]
+_EXPORTED = [field.name for field in fields(Record) if field.compare]
 
 
 def plain_score(score: Any) -> Any:

@@ -68,6 +68,7 @@ def play_match(job: Job, cache: ProcessCache | None = None) -> Record:
         params=job.params,
         output={color.value: client.output for color, client in clients.items() if client.output},
         notes=tuple(map(notes.get, range(1, len(state.history) + 1))) if notes else (),
+        readings={color.value: each.reading for color, each in clients.items() if each.reading},
     )
 
 

@@ -5,23 +5,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+from arena.players.makeup import Makeup
 from arena.players.program import Program
 from arena.players.timing import TimeControl
-
-
-@dataclass(frozen=True)
-class Code:
-    """What a bot was made of when it was found. It is stored, so that a change can be named."""
-
-    identity: str = ""  # like the fingerprint, but the same however a number is spelt
-    first_fingerprint: str = ""  # the one that version 0.1.0 gives it
-    digests: Mapping[str, str] = field(default_factory=dict)  # by file
-    # Digests of the .pgn files left out of the fingerprint: each may be a book, or output.
-    books: Mapping[str, str] = field(default_factory=dict)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """An entrant is sent with every match, and no worker needs the digests."""
-        return Code, (self.identity, self.first_fingerprint)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,12 +18,15 @@ class Entrant:
     program: Program
     params: dict[str, Any] = field(default_factory=dict)
     time: TimeControl = TimeControl(1)  # noqa: RUF009 (it is frozen)
-    fingerprint: str = ""  # of the program and the parameters that it was entered with
-    code: Code = field(default_factory=Code, compare=False)
+    fingerprint: str = ""  # of its makeup, with the parameters that it was entered with
+    makeup: Makeup = field(default_factory=lambda: Makeup("", ""), compare=False)  # so far
 
     def with_params(self, params: Mapping[str, Any] | None) -> Self:
         """These replace its own parameters of the same names, and the others stay."""
         return replace(self, params={**self.params, **params}) if params else self
+
+    def with_makeup(self, makeup: Makeup) -> Self:
+        return replace(self, makeup=makeup, fingerprint=makeup.fingerprint)
 
     def with_problem(self, problem: str) -> Self:
         """The same entrant, unable to start."""

@@ -7,21 +7,17 @@ import shlex
 import shutil
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from importlib.machinery import PathFinder
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from arena import plugins
 from arena.errors import InputError, did_you_mean, quoted
-from arena.players.commands import files_given, is_interpreter, paths_given
 from arena.players.entrant import Entrant
-from arena.players.fingerprint import fingerprinted
 from arena.players.folders import is_file, is_folder, resolve
-from arena.players.imports import helpers_of, module_in
-from arena.players.program import FOLDER_BOT, Program
+from arena.players.makeup import Makeup
+from arena.players.program import FOLDER_BOT, Program, Variables
+from arena.players.runtimes import is_platform, package_in, package_of
 from arena.players.versions import find_version
-from arena.seeds import derive
 from arena.specs import split_spec
 
 ENGINE = "cmd:"
@@ -45,10 +41,11 @@ def locate(
     dir: str = "",
     files: Sequence[str] = (),
     root: str = "",
+    env: Variables = (),
 ) -> Entrant:
     """Like `find_bot`, but files that are missing or unreadable only set `problem`.
 
-    `dir` and `files` are those of a tournament file. `root` holds a copy of a module's package.
+    `dir`, `files` and `env` are those of a tournament file. `root` holds a copied package.
     """
     use, inline = split_bot_spec(spec)
     if twice := inline.keys() & (params or {}):
@@ -57,37 +54,43 @@ def locate(
     if not use.startswith(ENGINE) and (version := find_version(use, base)):
         home, given = resolve(version.base, version.folder), {**inline, **(params or {})}
         entrant = version.checked(from_entry(version.entry, home))
-        if (other := entrant.with_params(given)) != entrant and not entrant.program.problem:
-            entrant = fingerprinted(other)
-        name = version.name + spec.strip()[len(use) :].strip()
-        return replace(entrant, name=name, program=replace(entrant.program, version=use))
-    entrant = _identify(use, base, resolve(dir, base), root)
+        program = replace(entrant.program, version=use, env=env)
+        other = replace(entrant.with_params(given), program=program)
+        if (env or other.params != entrant.params) and not program.problem:
+            anew = Makeup.of(program, other.params)
+            other = other.with_makeup(replace(entrant.makeup, launch=anew.launch, given=anew.given))
+        return replace(other, name=version.name + spec.strip()[len(use) :].strip())
+    entrant = _identify(use, base, dir, root)
     entrant = replace(
         entrant,
         name=entrant.name + spec.strip()[len(use) :].strip(),
         params={**inline, **(params or {})},
         program=replace(
-            entrant.program, base=base, dir=dir, patterns=tuple(files), ignored=tuple(ignored)
+            entrant.program,
+            base=base,
+            dir=dir,
+            patterns=tuple(files),
+            ignored=tuple(ignored),
+            env=env,
         ),
     )
     try:
         entrant = replace(entrant, program=_with_files(entrant.program))
-        return entrant if entrant.program.problem else fingerprinted(entrant)
+        if entrant.program.problem:
+            return entrant
+        return entrant.with_makeup(Makeup.of(entrant.program, entrant.params))
     except OSError as error:
         return entrant.with_problem(f"{error.filename} cannot be read: {error.strerror}")
 
 
 def entry_of(entrant: Entrant) -> dict[str, Any]:
-    """What the stored settings keep of a bot. Of `env`, that is the names and a short check."""
+    """What the stored settings keep of a bot. Of `env`, that is only the names."""
     program = entrant.program
     optional = {
         "dir": program.dir,
         "files": list(program.patterns),
         "root": program.root,
         "env": [name for name, _ in program.env],
-        # Enough to notice a change, and too short to confirm a guess at a secret.
-        "env_check": program.env and f"{derive(*map('='.join, sorted(program.env))) % 4096:03x}",
-        "code": dict(vars(entrant.code)) if entrant.code.identity else None,
     }
     return {
         "use": program.version or program.use,
@@ -116,29 +119,16 @@ def engine_spec(command: Sequence[str]) -> str:
     return ENGINE + shlex.join(command)
 
 
-def package_of(module: str, base: Path | None = None) -> tuple[Path, ...]:
-    """The top-level package or file that holds a module: an installed one, else one in `base`."""
-    top = module.partition(".")[0]
-    if not top.isidentifier() or top == "__main__":
-        return ()
-    spec = find_spec(top) or PathFinder.find_spec(top, [str(base)] if base else [])
-    if spec is None:
-        return ()
-    if spec.has_location and spec.origin:
-        origin = Path(spec.origin)
-        return (origin if spec.submodule_search_locations is None else origin.parent,)
-    return tuple(map(Path, spec.submodule_search_locations or ()))
-
-
-def _identify(use: str, base: Path, folder: Path, root: str) -> Entrant:
-    """`folder` is the bot's `dir`, if it has one. A Python bot may be named from either."""
+def _identify(use: str, base: Path, dir: str, root: str) -> Entrant:
+    """A Python bot may be named from its `dir` or from `base`."""
+    folder = resolve(dir, base)
 
     def find(path: str) -> Path:
         inside = resolve(path, folder)
         return inside if is_file(inside) or is_file(inside / FOLDER_BOT) else resolve(path, base)
 
     if use.startswith(ENGINE):
-        return _engine(use, folder)
+        return _engine(use, folder, bool(dir))
     if file := _FILE.fullmatch(use):
         return _file(use, find(file["path"]), file["attribute"] or "", base)
     if "/" in use or use in (".", ".."):
@@ -166,20 +156,13 @@ def _with_files(program: Program) -> Program:
         program = replace(program, folder=folder)
     if program.problem:
         return program
-    if not program.patterns:
-        whole = [program.folder] if program.dir else []
-        return replace(program, files=tuple(dict.fromkeys([*program.files, *whole])))
     listed: list[Path] = []
     for pattern in program.patterns:
         if not (matches := _matches(pattern, program.base)):
             return replace(program, problem=f"no file matches {pattern} in {program.base}")
         listed += [path for path in matches if path not in program.ignored]
-    own = list(program.package or program.files[:1])
-    if program.command and is_interpreter(program.files[0]):
-        own += files_given(program.command[1:], program.folder)[:1]
-    elif program.source and program.source.name == FOLDER_BOT:
-        own = [program.source, *helpers_of(program.source, program.source.parent, first=True)]
-    return replace(program, listed=tuple(listed), files=tuple(dict.fromkeys([*own, *listed])))
+    files = dict.fromkeys([*program.files, *([program.folder] if program.dir else []), *listed])
+    return replace(program, listed=tuple(listed), files=tuple(files))
 
 
 def _matches(pattern: str, base: Path) -> list[Path]:
@@ -215,7 +198,7 @@ def _file(use: str, path: Path, attribute: str, base: Path) -> Entrant:
 def _module(use: str, name: str, target: str, base: Path, root: str = "") -> Entrant:
     module, _, attribute = (part.strip() for part in target.partition(":"))
     if root:
-        files = tuple(filter(None, [module_in(resolve(root, base), module.partition(".")[0])]))
+        files = package_in(module.partition(".")[0], resolve(root, base))
     else:
         files = package_of(module, base)
     problem = "" if files else f"no module named {quoted(module)} is installed"
@@ -235,7 +218,7 @@ def _module(use: str, name: str, target: str, base: Path, root: str = "") -> Ent
     return Entrant(name, program)
 
 
-def _engine(use: str, base: Path) -> Entrant:
+def _engine(use: str, base: Path, has_dir: bool) -> Entrant:
     try:
         program, *arguments = shlex.split(use.removeprefix(ENGINE))
     except ValueError:
@@ -243,20 +226,36 @@ def _engine(use: str, base: Path) -> Entrant:
             f"{quoted(use)} is not a command: it is empty or has an open quote"
         ) from None
     local = resolve(program, base)
-    found = shutil.which(local if "/" in program else program)
+    is_local = "/" in program or (has_dir and is_file(local))
+    found = shutil.which(local if is_local else program)
     problem = ""
     if not found:
         problem = f"there is no program {program}"
         if is_file(local):
-            problem = f"{program} is not executable" if "/" in program else f"write ./{program}"
+            problem = f"{program} is not executable" if is_local else f"write ./{program}"
     # In `python engine.py` or `java -jar engine.jar`, the argument is the real engine.
     scripts = [path for word in arguments if is_file(path := resolve(word, base))]
     executable = Path(found or program).absolute()
-    interpreted = "/" not in program or executable.name.startswith("python")
+    interpreted = not is_local or executable.name.startswith("python")
     name = (scripts[0] if scripts and interpreted else executable).stem
-    files = tuple(dict.fromkeys([executable, *paths_given(arguments, base)]))
+    files = tuple(dict.fromkeys([executable, *_paths_given(arguments, base)]))
     command = (str(executable), *arguments)
     return Entrant(
         name,
         Program(use=use, folder=base, base=base, files=files, command=command, problem=problem),
     )
+
+
+def _paths_given(arguments: Sequence[str], folder: Path) -> list[Path]:
+    """Those that a command line declares: as a word, after `=`, in a list or after `-m`.
+
+    A folder that the engine itself runs in is shared with others, so it is not taken whole.
+    """
+    found: list[Path] = []
+    for before, word in zip(["", *arguments], arguments, strict=False):
+        found += package_in(word.partition(".")[0], folder) if before == "-m" else ()
+        for part in filter(None, [word, *word.rpartition("=")[2].split(os.pathsep)]):
+            found += _matches(part, folder) if part.endswith("/*") else [resolve(part, folder)]
+    shared = [*folder.parents, folder, Path.home(), Path("/tmp")]
+    there = (path for path in found if is_file(path) or is_folder(path))
+    return [path for path in there if path not in shared and not is_platform(path)]

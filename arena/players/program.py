@@ -4,11 +4,17 @@ import json
 import os
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
+
+from arena.errors import InputError
+from arena.players.built_in import REVISIONS
+from arena.players.folders import files_under
 
 FOLDER_BOT = "bot.py"
+MAX_DECLARED = 20_000  # files; a working directory may be a whole home folder
 _THREAD_SETTINGS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -30,7 +36,7 @@ class Program:
     dir: str = ""  # the key `dir`, as it was written
     patterns: tuple[str, ...] = ()  # the key `files`, as it was written
     listed: tuple[Path, ...] = ()  # what those match
-    # The files and folders that its entry names, which are all that a sandbox shows of it.
+    # The files and folders that its entry declares, which are all that a sandbox shows of it.
     # The first is its source file, folder, package or executable.
     files: tuple[Path, ...] = ()
     ignored: tuple[Path, ...] = ()  # no part of it, though they may lie in its folder
@@ -38,6 +44,7 @@ class Program:
     module: str = ""
     package: tuple[Path, ...] = ()  # the top-level package or file that holds the module
     root: str = ""  # of a copied package: its folder, which wins over an installed one
+    copy: Path | None = None  # of a copied program: the folder that holds all of it
     attribute: str = ""  # its class; in a source file, empty means the only one
     command: tuple[str, ...] = ()  # an engine has a command
     games: tuple[str, ...] | None = None
@@ -45,6 +52,35 @@ class Program:
     env: Variables = field(default=(), repr=False)  # may be secret: never stored or shown
     tuning: Variables | None = None  # on a cluster, the runner's `tuning_variables`
     problem: str = ""  # why it was not found, in which case it cannot start
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.module in REVISIONS
+
+    @property
+    def home(self) -> Path:
+        """The folder from which its files are named."""
+        code = self.source or next(iter(self.package), None)
+        return code.parent if code else self.folder
+
+    def in_copy(self, folder: Path) -> Self:
+        """All that is in the folder of a copy is the bot's own, so a sandbox may show it."""
+        files = tuple(dict.fromkeys([*self.files, folder]))
+        return self if self.is_built_in else replace(self, files=files, copy=folder)
+
+    def declared_files(self) -> list[Path]:
+        """What it is taken to read where that cannot be observed: `files`, or its whole folder."""
+        whole = self.files if self.package or self.dir or self.copy else (*self.files, self.home)
+        code = [self.source] if self.source else [path for path in self.files if path.is_file()]
+        roots = (*code, *self.package, *self.listed) if self.listed else whole
+        paths = (path for root in roots for path in files_under(root))
+        found = dict.fromkeys(islice(paths, MAX_DECLARED + 1))
+        if len(found) > MAX_DECLARED:
+            raise InputError(
+                f"this system does not let arena see what {self.use} reads, and its folder has "
+                f"over {MAX_DECLARED:,} files. Give it a folder of its own, or list its `files`"
+            )
+        return [path for path in found if path not in self.ignored]
 
     def argv(self, params: Mapping[str, Any] | None = None) -> list[str]:
         """`params` are for a Python bot that serves another runner, which will not send any."""

@@ -1,17 +1,20 @@
 """A ladder's versions as they lie in its folder, and the spec `NAME@N` that names one."""
 
-import hashlib
 import json
 import os
 import re
 import shlex
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
 
 from arena.errors import InputError, did_you_mean
-from arena.players.entrant import Code, Entrant
-from arena.players.folders import OUTPUT, files_under, is_file, resolve
+from arena.players.entrant import Entrant
+from arena.players.folders import is_file, resolve
+from arena.players.makeup import Makeup, is_among, shown
+from arena.players.upgrades import changed_outside, upgraded
 from arena.wording import few
 
 DEFAULT_LADDER = Path("results", "ladder")
@@ -32,7 +35,9 @@ class Version:
     yardstick: bool  # a built-in bot
     base: str  # what `entry` is relative to, from `folder`
     entry: dict[str, Any]  # for `from_entry`
-    outside: dict[str, str]  # what it uses but could not be copied: digests by full path
+    makeup: dict[str, Any] | None = None  # the files that it has not read yet are under `looked`
+    left_out: list[str] = field(default_factory=list)  # what lay beside them, from `folder`
+    outside: dict[str, str] = field(default_factory=dict)  # only with no `makeup`
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -50,18 +55,42 @@ class Version:
         return self.folder.name
 
     def checked(self, found: Entrant) -> Entrant:
-        """The bot that `entry` describes, which cannot start unless it is what was frozen.
+        """The bot that `entry` describes, which cannot start unless it is what was frozen."""
+        program = found.program.in_copy(self.folder)
+        found = replace(found, name=self.name, program=program)
+        if program.problem:
+            return replace(found, fingerprint=self.entry["fingerprint"])
+        if self.makeup is not None:
+            makeup = Makeup.from_json(self.makeup)
+        else:
+            makeup = upgraded(self.entry, program, found.makeup) or found.makeup
+        changed = changed_outside(self.outside)
+        if program.is_built_in and makeup.launch != found.makeup.launch:
+            changed.append(f"the built-in {self.entry['use']}")
+        return as_frozen(found, makeup, changed)
 
-        A file that it has written since is no change.
-        """
-        code, now = Code(**self.entry["code"]), found.code
-        changed = [path for path, was in self.outside.items() if digest_of(Path(path)) != was]
-        if now.identity != code.identity:
-            edited = [file for file, was in code.digests.items() if now.digests.get(file) != was]
-            changed += edited if code.digests else [f"the built-in {self.entry['use']}"]
-        if changed and not found.program.problem:
-            found = found.with_problem(f"{few(changed)} changed after it was frozen")
-        return replace(found, name=self.name, fingerprint=self.entry["fingerprint"], code=code)
+    def lacks(self, path: Path) -> bool:
+        """Whether the bot's own folder had this file when it was frozen, and the copy has not."""
+        return is_among(os.path.relpath(path, self.folder), self.left_out)
+
+    def is_older_than(self, path: Path) -> bool:
+        """Whether a file outside the copy has changed since, for all that is known."""
+        added = datetime.fromisoformat(self.added).timestamp() + 1  # it is in whole seconds
+        return (
+            not path.is_relative_to(self.folder) and is_file(path) and path.stat().st_ctime > added
+        )
+
+
+def as_frozen(version: Entrant, makeup: Makeup, changed: Iterable[str] = ()) -> Entrant:
+    """With this makeup, and unable to start if any of its files has changed."""
+    if (program := version.program).problem:
+        return version
+    files = [
+        *changed,
+        *(shown(makeup.path_of(n, program), program) for n in makeup.changes(program)),
+    ]
+    version = version.with_makeup(makeup)
+    return version.with_problem(f"{few(files)} changed after it was frozen") if files else version
 
 
 def ladder_folder() -> Path:
@@ -97,14 +126,3 @@ def find_version(use: str, base: Path) -> Version | None:
             "if yours is elsewhere, set ARENA_LADDER to its folder"
         )
     raise InputError(f"the ladder in {ladder_folder()} has no {use}{did_you_mean(use, known)}")
-
-
-def digest_of(root: Path) -> str:
-    """Of a file, or of the files in a folder."""
-    digest = hashlib.sha256()
-    for path in files_under(root):
-        if path == root or path.suffix not in OUTPUT:
-            with path.open("rb") as file:
-                digest.update(os.fsencode(path.relative_to(root)))
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:12]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,9 @@ import numpy as np
 import pandas as pd
 
 from arena.errors import InputError
-from arena.players.fingerprint import same_bot
+from arena.games.digests import changed_rules
+from arena.players.makeup import ENTRY, Makeup
+from arena.players.upgrades import blurred, same_entries
 from arena.results.summary import Summary
 from arena.stats.summaries import CAUSES
 from arena.store.database import explained
@@ -28,9 +31,7 @@ class Source:
     settings: dict[str, Any]
     versions: dict[str, str] | None
     skipped: dict[str, str]
-    edited: list[str]  # bots whose files changed while they played
-    changed_env: list[str]  # bots whose `env` is not what they began with
-    changed_books: list[str]  # .pgn files of bots that changed after they began to play
+    blurred: list[str]  # bots that an earlier release let change under one fingerprint
     clocks: dict[str, str]  # each bot's time control
     oversubscribed: dict[str, int] | None  # the workers and cores of a run that had too few
     set_aside: dict[int, bool]  # by id: whether it has been played again
@@ -61,7 +62,8 @@ def read_folders(
             store = stack.enter_context(open_store(folder))
             stores.setdefault(store.folder.resolve(), store)
         sources = [_describe(store) for store in stores.values()]
-        _refuse_unlike_bots(sources)
+        if len(sources) > 1:
+            _refuse_unlike_bots(sources, [store.makeups() for store in stores.values()])
         _refuse_unlike_rules(sources)
         known = {board.label: board for source in sources for board in source.boards.values()}
         boards = select_boards(known.values(), game, size)
@@ -98,7 +100,11 @@ def _repeats(matches: pd.DataFrame) -> "pd.Series[bool]":
 def aliases_in(sources: Sequence[Source]) -> list[list[str]]:
     """The names of each program, with its parameters, that played under several."""
     programs = {
-        name: (frozenset(prints), source.settings.get("bots", {}).get(name, {}).get("env_check"))
+        name: (
+            frozenset(prints),
+            source.clocks.get(name),
+            source.settings.get("bots", {}).get(name, {}).get("env_check"),
+        )
         for source in sources
         for name, prints in source.fingerprints.items()
     }
@@ -131,9 +137,7 @@ def _describe(store: Store) -> Source:
             settings=settings,
             versions=store.meta("versions"),
             skipped=store.meta("skipped") or {},
-            edited=store.meta("edited") or [],
-            changed_env=store.meta("changed_env") or [],
-            changed_books=store.meta("changed_books") or [],
+            blurred=blurred(store.meta, entered),
             clocks=store.meta("clocks") or {name: bot.get("time") for name, bot in entered.items()},
             oversubscribed=store.meta("oversubscribed"),
             set_aside=set_aside_ids(store),
@@ -175,28 +179,43 @@ def _refuse_unlike_rules(sources: Sequence[Source]) -> None:
     for source in sources:
         for game, digests in source.settings.get("rules", {}).items():
             other = first_seen.setdefault(game, source)
-            if other.settings["rules"][game] != digests:
+            if changed_rules(other.settings["rules"][game], digests):
                 raise InputError(
                     f"the rules of {game} in {other.folder} are not those in {source.folder}, so "
                     "their matches cannot be rated together. Report the folders one at a time"
                 )
 
 
-def _same_bot(name: str, *sources: Source) -> bool:
-    """One bot can have two fingerprints: version 0.1.0 counted other files, and 1.0 is not 1."""
-    entries = [source.settings.get("bots", {}).get(name, {}) for source in sources]
-    prints = [source.fingerprints[name] for source in sources]
-    return prints == [{entry.get("fingerprint")} for entry in entries] and same_bot(*entries)
-
-
-def _refuse_unlike_bots(sources: Sequence[Source]) -> None:
-    first_seen: dict[str, Source] = {}
-    for source in sources:
-        for name, prints in source.fingerprints.items():
-            other = first_seen.setdefault(name, source)
-            if other.fingerprints[name] != prints and not _same_bot(name, source, other):
+def _refuse_unlike_bots(sources: Sequence[Source], makeups: Sequence[dict[str, Makeup]]) -> None:
+    for (one, mine), (other, theirs) in combinations(zip(sources, makeups, strict=True), 2):
+        for name in (name for name in one.bots.values() if name in other.bots.values()):
+            if how := _unlike(name, (one, other), (mine.get(name), theirs.get(name))):
                 raise InputError(
-                    f"the bot {name!r} in {other.folder} is not the {name!r} in {source.folder}: "
-                    "their files or parameters differ, so they cannot share a rating. Report the "
-                    "folders one at a time, or enter each version under a name of its own"
+                    f"the bot {name!r} in {one.folder} is not the {name!r} in {other.folder}: "
+                    f"{how}, so they cannot share a rating. Report the folders one at a time, or "
+                    "enter each version under a name of its own"
                 )
+
+
+def _unlike(name: str, sources: Sequence[Source], makeups: Sequence[Makeup | None]) -> str:
+    """How two folders' bots of one name differ, if they do.
+
+    Their fingerprints may differ only because one has read a file that the other never needed.
+    """
+    prints = [source.fingerprints.get(name) for source in sources]
+    clocks = [source.clocks.get(name) for source in sources]
+    if all(clocks) and clocks[0] != clocks[1]:
+        return f"its clock is {clocks[0]} in one and {clocks[1]} in the other"
+    if not all(prints):
+        return ""
+    entries = [source.settings.get("bots", {}).get(name, {}) for source in sources]
+    mine, theirs = makeups
+    if prints != [{entry.get("fingerprint")} for entry in entries]:  # imported, or mixed
+        same = prints[0] == prints[1]
+    elif mine and theirs:
+        if files := mine.conflicts(theirs) | theirs.conflicts(mine):
+            return f"{'its own file' if ENTRY in files else min(files)} differs"
+        same = mine.launch == theirs.launch
+    else:
+        same = same_entries(entries[bool(mine)], entries[not mine], mine or theirs)
+    return "" if same else "their files, parameters or `env` differ"

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 import pandas as pd
 
 from arena.games.source import trusted_source
-from arena.players.fingerprint import unlike_books
 from arena.results.sources import Source, aliases_in
 from arena.wording import counted, few
 
@@ -29,24 +28,11 @@ def about_sources(sources: Sequence[Source]) -> Iterator[str]:
             )
         for game in source.settings.get("changed_rules", ()):
             yield f"the rules of {game} were changed{where}, so its matches are of two versions"
-        for name in source.changed_env:
-            yield f"the `env` of {name} was changed{where}, so its matches may not be alike"
-        if source.changed_books:
-            yield (
-                f"{few(source.changed_books)} changed{where}, so a bot that reads it may have "
-                "played as two versions. To tell a bot's data from its output, list the data under "
-                "`files`"
-            )
         files = {board.game: board.rules for board in source.boards.values() if board.rules}
         for game in (game for game, rules in files.items() if not trusted_source(rules, game)):
             yield (
                 f"no match of {game} is shown{where}, since its rules are code that you have not "
                 "run or trusted; see `arena trust --help`"
-            )
-        for name in source.edited:
-            yield (
-                f"{name} was edited during a run{where}, so its matches may be of two versions. "
-                "If it writes beside its code itself, list that code under `files`"
             )
         for name, prints in source.fingerprints.items():
             if len(prints) > 1:
@@ -154,16 +140,6 @@ def _about_merging(sources: Sequence[Source]) -> Iterator[str]:
     unchecked = [n for n, found in shared.items() if any(n not in s.fingerprints for s in found)]
     if unchecked:
         yield f"taken to be the same in every folder, for want of fingerprints: {few(unchecked)}"
-    retimed = [
-        n for n, found in shared.items() if len({s.clocks.get(n) for s in found} - {None}) > 1
-    ]
-    if retimed:
-        yield f"rated as one bot, though the folders gave them different times: {few(retimed)}"
-    for name, found in shared.items():
-        entries = [source.settings.get("bots", {}).get(name, {}) for source in found]
-        books = [e["code"]["books"] for e in entries if "code" in e and not e.get("files")]
-        if files := sorted({file for own in books for file in unlike_books(books[0], own)}):
-            yield f"{name} is rated as one bot, though the folders had it with another {few(files)}"
     for names in aliases_in(sources):
         yield f"one program is rated more than once, with the same fingerprint: as {few(names)}"
     ratings = [source.settings.get("rating") or {} for source in sources]

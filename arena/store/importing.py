@@ -14,9 +14,9 @@ from pydantic_core import ErrorDetails
 
 from arena.errors import InputError, did_you_mean, error_prefix, quoted
 from arena.games import Color, IllegalMoveError, State
+from arena.games.digests import file_digests
 from arena.match.record import RECORD_FORMAT, End, Record, plain_score
 from arena.names import MAX_NAME, is_name
-from arena.players.fingerprint import file_digests
 from arena.players.notes import MAX_LINE_MOVES, MAX_PRINTED, MAX_TEXT
 from arena.store.database import DATABASE
 from arena.store.json_files import read_values

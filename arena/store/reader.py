@@ -10,6 +10,7 @@ from arena.errors import InputError
 from arena.games import Game
 from arena.games.registry import stored_game
 from arena.match.record import Record
+from arena.players.makeup import Makeup
 from arena.store.database import DATABASE, connect, explained, format_version, from_json
 from arena.store.game_files import KEY, GameFile, read_game_files
 from arena.store.notes import stored_notes, with_notes
@@ -86,6 +87,10 @@ class Store:
         for name, fingerprint in self.db.execute(query):
             found.setdefault(name, set()).add(fingerprint)
         return found
+
+    def makeups(self) -> dict[str, Makeup]:
+        rows = self.db.execute("SELECT bot, makeup FROM makeups")
+        return {bot: Makeup.from_json(from_json(text)) for bot, text in rows}
 
     def byes(self) -> list[Bye]:
         """Also the points for matches whose other bot withdrew."""

@@ -72,7 +72,7 @@ def add(store: WritableStore, entries: Iterable[Pair | Bye]) -> list[Bye]:
 
 def clear(store: WritableStore) -> None:
     """Forget a schedule of which nothing was played."""
-    for table in ("pair_details", "cancelled", "pairs", "byes", "bots", "boards"):
+    for table in ("pair_details", "cancelled", "pairs", "byes", "bots", "boards", "makeups"):
         store.db.execute(f"DELETE FROM {table}")
     store.db.execute("DELETE FROM meta WHERE key = ?", (game_files.KEY,))
     store.read_ids()

@@ -1,6 +1,6 @@
 """The tables of matches.db. A change to them needs a new FORMAT and a migration."""
 
-FORMAT = 2  # PRAGMA user_version
+FORMAT = 3  # PRAGMA user_version
 APPLICATION_ID = 0x4152454E  # "AREN"
 
 # Format 1. A new store is made so, and then migrated like a released one.
@@ -83,6 +83,8 @@ _ADDED = {
         # The records that `arena redo` took out, each as the JSON of its row and then its notes.
         "set_aside (id INTEGER NOT NULL, record TEXT NOT NULL)",
     ],
+    # As JSON, what each bot is made of in its present version, which the settings name.
+    3: ["makeups (bot TEXT PRIMARY KEY, makeup TEXT NOT NULL)"],
 }
 
 

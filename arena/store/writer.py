@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import InputError
-from arena.games import Game
+from arena.games import Color, Game
 from arena.games.source import source_of
 from arena.match.record import Record
+from arena.players.makeup import Makeup
 from arena.store.database import DATABASE, explained, format_version
 from arena.store.game_files import KEY, GameFile
 from arena.store.live_file import LiveFile, open_live
@@ -99,6 +100,23 @@ class WritableStore(Store):
             if prints := record.fingerprint:
                 versions |= {(black, prints["black"]), (white, prints["white"])}
         self.db.executemany("INSERT OR IGNORE INTO fingerprints VALUES (?, ?)", versions)
+
+    def set_makeup(self, bot: str, makeup: Makeup) -> None:
+        self.db.execute("REPLACE INTO makeups VALUES (?, ?)", (bot, json.dumps(makeup.as_json())))
+
+    def renew_fingerprint(self, bot: str, old: str, new: str) -> None:
+        """In the matches that it has played under the `old` one, set aside or not."""
+        values = {"bot": self.bot_id(bot), "old": old, "new": new}
+        for color in Color:
+            key = f"""'"{color}":"'"""
+            self.db.execute(
+                f"""UPDATE plays SET play = replace(play, {key} || :old, {key} || :new)
+                    WHERE id IN (SELECT id FROM matches WHERE {color} = :bot)""",
+                values,
+            )
+        self.db.execute("UPDATE set_aside SET record = replace(record, :old, :new)", values)
+        query = "UPDATE OR REPLACE fingerprints SET fingerprint = :new"
+        self.db.execute(f"{query} WHERE bot = :bot AND fingerprint = :old", values)
 
     def read_ids(self) -> None:
         self._kept = {(file.game, file.rules) for file in self.game_files()}

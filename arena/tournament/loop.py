@@ -33,8 +33,11 @@ def play(
     observer: RunObserver,
     check: Callable[[Record], None] | None = None,
 ) -> None:
-    """Until the format is finished, or has no more pairs. `check` may refuse a record."""
-    format, feed = schedule.format, Feed(schedule.take)
+    """Until the format is finished or has no more pairs, or a bot has changed.
+
+    `check` may refuse a record.
+    """
+    format, ledger, feed = schedule.format, schedule.ledger, Feed(schedule.take)
 
     def save() -> float:
         schedule.save()
@@ -44,8 +47,8 @@ def play(
 
     saved_at = save()
     try:
-        for outcomes in pool.play(feed.take):
-            for outcome in outcomes:
+        for outcomes in pool.play(lambda: () if ledger.in_doubt else feed.take()):
+            for outcome in ledger.sift(outcomes):
                 if not isinstance(outcome, Lost):
                     feed.done(outcome.id)
                     if check:

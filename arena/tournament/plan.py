@@ -1,6 +1,7 @@
 """What a run is to play: a config, the bots that take part, and the format over them."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,6 +21,7 @@ class Plan:
     entrants: tuple[Entrant, ...]  # without the withdrawn and the skipped
     limits: Limits
     earlier: Settings | None = None  # of the run that it goes on from
+    changed: Mapping[str, list[str]] = field(default_factory=dict)  # since then: bots, and how
 
     @classmethod
     def of(cls, config: Config) -> Self:

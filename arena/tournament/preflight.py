@@ -7,7 +7,7 @@ from arena.errors import ArenaError, InputError
 from arena.execution.local import LocalPool
 from arena.execution.pool import Feed, Lost
 from arena.match.record import Record
-from arena.players.entrant import Code, Entrant
+from arena.players.entrant import Entrant
 from arena.players.process.probe import Probe, ProbeResult
 from arena.tournament.loop import RunObserver
 from arena.tournament.plan import Plan
@@ -33,16 +33,17 @@ class LazyProbe:
         names = (record.black, record.white) if record.end.is_forfeit else ()
         if suspects := tuple(self._unprobed.pop(n) for n in names if n in self._unprobed):
             with LocalPool(1) as pool:
-                if broken := find_broken(replace(self._plan, entrants=suspects), pool):
-                    raise CannotStart({name: probe.problem for name, probe in broken.items()})
+                probes = probe_all(replace(self._plan, entrants=suspects), pool)
+            if broken := {name: probe.problem for name, probe in probes.items() if probe.problem}:
+                raise CannotStart(broken)
 
 
-def find_broken(
-    plan: Plan, pool: LocalPool, observer: RunObserver | None = None
+def probe_all(
+    plan: Plan, pool: LocalPool, observer: RunObserver | None = None, rehearses: bool = False
 ) -> dict[str, ProbeResult]:
-    """The bots that cannot start, in order of entry."""
+    """By name, in order of entry."""
     probes = (
-        [Probe(number, entrant, plan.config.boards, plan.limits)]
+        [Probe(number, entrant, plan.config.boards, plan.limits, rehearses)]
         for number, entrant in enumerate(plan.entrants)
     )
     feed = Feed(lambda: next(probes, []))
@@ -57,7 +58,7 @@ def find_broken(
                 raise ArenaError(f"arena failed while starting {name}: {outcome.reason}")
         if observer:
             observer.probing(len(results), len(plan.entrants))
-    return {plan.entrants[n].name: results[n] for n in sorted(results) if results[n].problem}
+    return {plan.entrants[n].name: results[n] for n in sorted(results)}
 
 
 def admit(
@@ -78,8 +79,7 @@ def admit(
     def forfeiting(entrant: Entrant) -> Entrant:
         problem = entrant.program.problem or f"it {broken[entrant.name].problem}"
         was = entered[entrant.name]
-        code = Code(**was.get("code", {}))
-        return replace(entrant.with_problem(problem), fingerprint=was["fingerprint"], code=code)
+        return replace(entrant.with_problem(problem), fingerprint=was["fingerprint"])
 
     entrants = (forfeiting(e) if e.name in broken else e for e in plan.entrants)
     return replace(plan, entrants=tuple(entrants))

@@ -1,7 +1,7 @@
 """Whether a tournament may go on in a folder that already has results."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,13 +9,16 @@ from typing import Any
 from arena.config.config import Config
 from arena.errors import InputError, did_you_mean, quoted
 from arena.formats.base import Settings
+from arena.games.digests import changed_rules
 from arena.players.entrant import Entrant
-from arena.players.fingerprint import first_fingerprint, plain_numbers, unlike_books
-from arena.specs import write_scalar
+from arena.players.makeup import Makeup, Reading, digest_or_absent
+from arena.players.upgrades import upgraded
+from arena.specs import plain_numbers, write_scalar
 from arena.store import schedule as stored
 from arena.store.database import DATABASE
 from arena.store.reader import Board, EmptyStore, open_store
 from arena.store.redo import set_aside_ids, set_aside_records
+from arena.tournament.ledger import with_probes
 from arena.tournament.plan import Plan
 from arena.wording import few
 
@@ -37,6 +40,7 @@ class Earlier:
     have_played: set[str]
     matches: int
     boards: tuple[Board, ...]
+    makeups: dict[str, Makeup]
 
 
 def read_earlier(folder: Path) -> Earlier | None:
@@ -49,7 +53,9 @@ def read_earlier(folder: Path) -> Earlier | None:
             have_played = set(store.fingerprints())
             have_played |= {bot for r in set_aside_records(store) for bot in (r.black, r.white)}
             boards = tuple(store.boards().values())
-            earlier = Earlier(folder, settings, skipped, have_played, store.played(), boards)
+            earlier = Earlier(
+                folder, settings, skipped, have_played, store.played(), boards, store.makeups()
+            )
             return earlier if earlier.matches or set_aside_ids(store) else None
     except EmptyStore:
         return None
@@ -76,9 +82,9 @@ def continued(plan: Plan, earlier: Earlier | None) -> Plan:
     if earlier is None:
         return plan
     plan = plan.without(left_out(plan, earlier).keys() & plan.names)
-    plan = _recognising(plan, earlier.settings)
+    plan = _recognising(plan, earlier)
     differences = [
-        *_differences(earlier.settings, plan.settings()),
+        *_differences(earlier.settings, plan.settings(), plan.changed),
         *_other_defaults(plan.config, earlier),
         *plan.format().conflicts(),
     ]
@@ -91,27 +97,52 @@ def continued(plan: Plan, earlier: Earlier | None) -> Plan:
     return plan
 
 
+def with_readings(
+    plan: Plan, readings: Mapping[str, Sequence[Reading]], earlier: Earlier | None
+) -> Plan:
+    """With what each bot read as it was started once, which may show that it has changed."""
+    entrants, changed = [], dict(plan.changed)
+    for entrant in plan.entrants:
+        name, own = entrant.name, readings.get(entrant.name, ())
+        if own and not entrant.program.problem:
+            makeup, conflicts = with_probes(entrant, own)
+            if conflicts:
+                changed.setdefault(name, entrant.makeup.describe(conflicts, entrant.program))
+                if entrant.program.version:
+                    raise InputError(f"{name} is not as it was frozen: {few(changed[name])}")
+                makeup, _ = with_probes(_anew(entrant, entrant.makeup, conflicts), own)
+            entrant = entrant.with_makeup(makeup)
+        if earlier and name in changed and name not in earlier.makeups:
+            was = earlier.settings["bots"].get(name, {})
+            if was.get("fingerprint") == entrant.fingerprint:  # all that format 1 can tell
+                del changed[name]
+        entrants.append(entrant)
+    return replace(plan, entrants=tuple(entrants), changed=changed)
+
+
 def check_code(plan: Plan, earlier: Earlier) -> None:
-    """Refuse bots and games whose code is not what the stored matches were played with."""
-    bots = earlier.settings["bots"]
-    changed = {
-        entrant.name: _changed_files(entrant, bots[entrant.name])
-        for entrant in plan.entrants
-        if entrant.name in earlier.have_played
-        and entrant.fingerprint not in ("", bots[entrant.name]["fingerprint"])
-    }
-    advice = " If a bot writes these files itself, list its code under `files`."
-    advice = advice if any(changed.values()) else ""
+    """Refuse bots and games that are not what the stored matches were played with."""
+    playing = {entrant.name for entrant in plan.entrants if not entrant.program.problem}
+    changed = {n: files for n, files in plan.changed.items() if n in earlier.have_played & playing}
     rules = _changed_rules(plan.config, earlier.settings)
     changed |= {f"the game {game}": files for game, files in rules.items()}
     if changed:
-        raise NeedsOption(
-            f"the code of {', '.join(changed)} has changed since the matches in {earlier.folder} "
-            "were played.\n"
-            + "".join(f"  {name}: {few(files, 5)}\n" for name, files in changed.items() if files)
-            + f"To keep the old matches and go on with the new code, add --allow-changed. Or start "
-            f"anew with {_ADVICE}.{advice}"
+        raise refusal(plan, changed, f"since the matches in {earlier.folder} were played")
+
+
+def refusal(plan: Plan, changed: Mapping[str, Sequence[str]], when: str) -> NeedsOption:
+    lines = [f"the code of {', '.join(changed)} has changed {when}."]
+    lines += [f"  {name}: {few(files, 5)}" for name, files in changed.items()]
+    lines.append(
+        "Undo that and run the same command. To keep the old matches and go on with the new "
+        f"code, add --allow-changed. Or start anew with {_ADVICE}."
+    )
+    if any(entrant.makeup.blind for entrant in plan.entrants if entrant.name in changed):
+        lines.append(
+            "This system does not let arena see what a bot reads, so its whole folder counts. "
+            "If it writes there itself, list what it reads under `files`."
         )
+    return NeedsOption("\n".join(lines))
 
 
 def check_rules(plan: Plan, earlier: Earlier, advice: str) -> None:
@@ -123,77 +154,45 @@ def check_rules(plan: Plan, earlier: Earlier, advice: str) -> None:
         )
 
 
-def changed_env(plan: Plan, earlier: Earlier) -> list[str]:
-    """It may only name another GPU, so this is for a warning and no refusal."""
-    old, new = earlier.settings["bots"], plan.settings()["bots"]
-    played = (name for name in new if name in earlier.have_played)
-    return [name for name in played if old[name].get("env_check") != new[name].get("env_check")]
-
-
-def changed_books(plan: Plan, earlier: Earlier) -> list[str]:
-    """A bot may have written them itself, so this too is for a warning."""
-    files = []
-    for entrant in (entrant for entrant in plan.entrants if entrant.name in earlier.have_played):
-        was = earlier.settings["bots"][entrant.name]
-        alike = list(entrant.program.patterns) == was.get("files", [])  # or others count now
-        if "code" in was and alike and not entrant.program.problem:
-            files += unlike_books(was["code"]["books"], entrant.code.books)
-    return files
-
-
-def _recognising(plan: Plan, old: Settings) -> Plan:
-    """A bot that has not changed goes on under its stored fingerprint, even if it has another."""
-    entrants = tuple(
-        replace(entrant, fingerprint=was["fingerprint"])
-        if (was := old["bots"].get(entrant.name)) and _is_unchanged(entrant, was)
-        else entrant
-        for entrant in plan.entrants
-    )
+def _recognising(plan: Plan, earlier: Earlier) -> Plan:
+    """A bot that has not changed goes on with the makeup that it has built up."""
+    entrants, changed, old = [], {}, earlier.settings
+    for entrant in plan.entrants:
+        name, program, now = entrant.name, entrant.program, entrant.makeup
+        if name in old["bots"] and old["bots"][name]["fingerprint"] and not program.problem:
+            was = earlier.makeups.get(name) or upgraded(old["bots"][name], program, now)
+            changes = was.changes(program) if was else {}
+            if was is None:
+                changed[name] = ["these results are too old to tell which files it had"]
+            elif was.launch != now.launch:
+                changed[name] = ["its command, class, `env` or built-in revision differs"]
+            elif changes:
+                changed[name] = was.describe(changes, program)
+            if was and not program.version and name in changed:
+                entrant = _anew(entrant, was, changes)
+            elif was and name not in changed:
+                entrant = entrant.with_makeup(was)
+        entrants.append(entrant)
     config = plan.config
     if mixed := {*old.get("changed_rules", ()), *_changed_rules(config, old)}:
         config = replace(config, changed_rules=tuple(sorted(mixed)))
-    return replace(plan, entrants=entrants, config=config)
+    return replace(plan, entrants=tuple(entrants), config=config, changed=changed)
 
 
-def _is_unchanged(entrant: Entrant, was: Settings) -> bool:
-    """Other parameters are refused before this matters."""
-    program = entrant.program
-    if program.problem or not was["fingerprint"]:
-        return False
-    if "code" not in was:
-        then = first_fingerprint(replace(entrant, params=was["params"]))
-        return bool(then == was["fingerprint"])
-    if entrant.code.identity == was["code"]["identity"]:
-        return True
-    same_entry = (program.use, program.dir) == (was["use"], was.get("dir", ""))
-    narrowed = same_entry and list(program.patterns) != was.get("files", [])
-    return narrowed and bool(entrant.code.digests) and not _changed_files(entrant, was)
-
-
-def _changed_files(entrant: Entrant, was: Settings) -> list[str]:
-    """None can be named in a folder of version 0.1.0, which did not store them."""
-    if "code" not in was:
-        return []
-    old, new = was["code"]["digests"], entrant.code.digests
-    if list(entrant.program.patterns) != was.get("files", []):  # which may leave some out
-        old = {name: digest for name, digest in old.items() if name in new}
-    return _compare_files(old, new)
+def _anew(entrant: Entrant, was: Makeup, changes: Mapping[str, str]) -> Entrant:
+    """Its next version. The changed files count at once, or it might pass for the last one."""
+    makeup, program = Makeup.of(entrant.program, entrant.params), entrant.program
+    digests = {name: digest_or_absent(was.path_of(name, program)) for name in changes}
+    makeup.files |= {name: digest for name, digest in digests.items() if digest}
+    return entrant.with_makeup(replace(makeup, written=set(was.written)))
 
 
 def _changed_rules(config: Config, old: Settings) -> dict[str, list[str]]:
     return {
-        game: files
+        game: [f"{file} differs" for file in files]
         for game, was in old.get("rules", {}).items()
-        if (files := _compare_files(was, config.rules.get(game, was)))
+        if (files := changed_rules(was, config.rules.get(game, was)))
     }
-
-
-def _compare_files(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
-    return [
-        *(f"{name} differs" for name in new if old.get(name, new[name]) != new[name]),
-        *(f"{name} is new" for name in new if name not in old),
-        *(f"{name} is gone" for name in old if name not in new),
-    ]
 
 
 def matches_left(plan: Plan, earlier: Earlier | None) -> int:
@@ -207,7 +206,7 @@ def matches_left(plan: Plan, earlier: Earlier | None) -> int:
         return 0 if format.finished else format.planned(store) - earlier.matches
 
 
-def _differences(old: Settings, new: Settings) -> Iterator[str]:
+def _differences(old: Settings, new: Settings, changed: Container[str]) -> Iterator[str]:
     for key in _FIXED:
         yield from _compare(key, old.get(key), new.get(key))
     if new["rounds"] < old["rounds"]:
@@ -218,7 +217,7 @@ def _differences(old: Settings, new: Settings) -> Iterator[str]:
         yield from (f"{key}: {name} was removed{advice}" for name in gone)
     for name, was in old["bots"].items():
         if now := new["bots"].get(name):
-            moved = was["fingerprint"] == now["fingerprint"]
+            moved = name not in changed and now["fingerprint"]
             for key in ("params", "time") if moved else ("use", "dir", "params", "time"):
                 yield from _compare(f"{name}: {key}", was.get(key), now.get(key))
 

@@ -1,5 +1,6 @@
 """A run from start to end: check the folder and the bots, extend the schedule, play."""
 
+import os
 import platform
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -7,21 +8,22 @@ from importlib.metadata import version
 from pathlib import Path
 
 from arena.config.config import Config
+from arena.errors import InputError
 from arena.execution.dask import LOCAL, Setup, check_cluster, cluster_pool
 from arena.execution.local import LocalPool, available_cores
 from arena.execution.pool import Pool
 from arena.games.faults import rules_blamed
 from arena.games.native import in_use
-from arena.players.finding import locate
-from arena.players.fingerprint import fingerprint, fingerprinted, unlike_books
 from arena.store import schedule as stored
 from arena.store.redo import restore
 from arena.store.writer import WritableStore, locked, move_aside, write_locked_store
 from arena.tournament import preflight, resume
+from arena.tournament.ledger import ON_A_WORKER
 from arena.tournament.loop import RunObserver, play
 from arena.tournament.plan import Plan
 from arena.tournament.resume import Earlier
 from arena.tournament.schedule import Schedule
+from arena.wording import few
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,8 +54,10 @@ def run(config: Config, folder: Path, options: Options, observer: RunObserver) -
         left_out = resume.left_out(plan, earlier)
         local = stack.enter_context(LocalPool(options.workers or available_cores()))
         lazy = plan.format().probes_lazily
-        broken = {} if lazy else preflight.find_broken(plan, local, observer)
+        probes = {} if lazy else preflight.probe_all(plan, local, observer, bool(options.cluster))
+        broken = {name: probe for name, probe in probes.items() if probe.problem}
         plan = preflight.admit(plan, broken, earlier, options.skip_broken)
+        plan = resume.with_readings(plan, {n: p.readings for n, p in probes.items()}, earlier)
         if earlier and not options.allow_changed:
             resume.check_code(plan, earlier)
         skipped = {name: probe.problem for name, probe in broken.items()}
@@ -80,10 +84,26 @@ def run(config: Config, folder: Path, options: Options, observer: RunObserver) -
         if schedule.finished:
             observer.note(f"Nothing is left to play in {folder}. To play it anew, add --fresh.")
             return
-        play(schedule, pool, observer, preflight.LazyProbe(plan) if lazy else None)
-        with store.transaction():  # after an interrupt, it is the resume that objects
-            _add_names(store, "edited", _edited(plan))
-            _add_names(store, "changed_books", _edited_books(plan))
+        try:
+            play(schedule, pool, observer, preflight.LazyProbe(plan) if lazy else None)
+        except BaseException:
+            with suppress(Exception):  # the first error says more, and a resume does the rest
+                schedule.ledger.close()
+            raise
+        if (changed := schedule.ledger.close()) and not schedule.finished:
+            raise _stopped(plan, changed)
+
+
+def _stopped(plan: Plan, changed: dict[str, list[str]]) -> InputError:
+    if any(entrant.program.version for entrant in plan.entrants if entrant.name in changed):
+        return preflight.CannotStart({n: f"cannot play on: {few(f)}" for n, f in changed.items()})
+    if any(file.endswith(ON_A_WORKER) for files in changed.values() for file in files):
+        return InputError(
+            "".join(f"{name}: {few(files)}\n" for name, files in changed.items())
+            + "That match is not scored. List the file under the bot's `files`, or give the bot a "
+            "folder of its own, so that it is sent along."
+        )
+    return resume.refusal(plan, changed, "during the run. No match of the new code was stored")
 
 
 def run_warnings(plan: Plan, options: Options) -> list[str]:
@@ -117,14 +137,20 @@ def begin(
     with store.transaction():
         if earlier is None:
             stored.clear(store)
-        else:  # a bot that has been mended since keeps the note on its forfeits
+        else:
+            _renew_fingerprints(plan, store, earlier)
+            # A bot that has been mended since keeps the note on its forfeits.
             entered = {*earlier.settings["bots"], *plan.config.withdrawn}
             skipped = {n: why for n, why in earlier.skipped.items() if n in entered} | skipped
-            _add_names(store, "changed_env", resume.changed_env(plan, earlier))
-            _add_names(store, "changed_books", resume.changed_books(plan, earlier))
         store.set_meta("settings", plan.settings())
+        for entrant in (entrant for entrant in plan.entrants if not entrant.program.problem):
+            store.set_makeup(entrant.name, entrant.makeup)
         store.set_meta("skipped", skipped)
-        holds_its_bots = plan.config.base == store.folder.absolute()  # so it may be moved
+        # The first finds the bots if the project is moved, the second if only the results are.
+        store.set_meta(
+            "project", os.path.relpath(plan.config.base.resolve(), store.folder.resolve())
+        )
+        holds_its_bots = plan.config.base == store.folder.absolute()
         store.set_meta("base", "." if holds_its_bots else str(plan.config.base))
         versions = {
             "arena": version("hexarena"),
@@ -137,36 +163,18 @@ def begin(
         return Schedule(plan, plan.format(), store)
 
 
-def _add_names(store: WritableStore, key: str, names: list[str]) -> None:
-    if names:
-        store.set_meta(key, sorted({*names, *(store.meta(key) or [])}))
+def _renew_fingerprints(plan: Plan, store: WritableStore, earlier: Earlier) -> None:
+    """A run may have been killed before it renewed them, and a bot may have just read more."""
+    same = {
+        e.name: e for e in plan.entrants if e.name not in plan.changed and not e.program.problem
+    }
+    playing = {entrant.name for entrant in plan.entrants if not entrant.program.problem}
+    for name in playing & earlier.makeups.keys() & earlier.settings["bots"].keys():
+        makeup = same[name].makeup if name in same else earlier.makeups[name]
+        if (was := earlier.settings["bots"][name]["fingerprint"]) != makeup.fingerprint:
+            store.renew_fingerprint(name, was, makeup.fingerprint)
 
 
 def _oversubscribed(options: Options) -> dict[str, int] | None:
     workers, cores = options.workers or 0, available_cores()
     return {"workers": workers, "cores": cores} if workers > cores and not options.cluster else None
-
-
-def _edited(plan: Plan) -> list[str]:
-    names, own_file = [], [plan.config.path] if plan.config.path else []
-    for entrant in (entrant for entrant in plan.entrants if not entrant.program.problem):
-        try:
-            if version := entrant.program.version:  # which may have written files since
-                same = not locate(version, plan.config.base).program.problem
-            else:
-                same = fingerprint(entrant, own_file) == entrant.fingerprint
-        except OSError:
-            same = False
-        if not same:
-            names.append(entrant.name)
-    return names
-
-
-def _edited_books(plan: Plan) -> list[str]:
-    """Only those that were there at the start: a new one is probably output, until a resume."""
-    files = []
-    for entrant in (e for e in plan.entrants if e.code.books and not e.program.problem):
-        with suppress(OSError):  # which counts as an edit of the bot
-            old, new = entrant.code.books, fingerprinted(entrant).code.books
-            files += [file for file in unlike_books(old, new) if file in old]
-    return files

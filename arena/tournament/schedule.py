@@ -1,6 +1,7 @@
 """Between a format and the store: the format's pairs become jobs, and records its results."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby, islice
 
 from arena.config.openings import choose_opening
@@ -8,12 +9,14 @@ from arena.formats.base import Format
 from arena.games import Color
 from arena.match.job import Job
 from arena.match.record import End, Record
+from arena.players.makeup import Makeup
 from arena.players.process.cache import MAX_WARM
 from arena.players.timing import TimeControl
 from arena.seeds import derive
 from arena.store import schedule as stored
 from arena.store.schedule import Result, Unplayed
 from arena.store.writer import WritableStore
+from arena.tournament.ledger import Ledger
 from arena.tournament.plan import Plan
 from arena.tournament.rotation import Rotation
 
@@ -34,7 +37,9 @@ class Schedule:
         self.oversubscribed: dict[str, int] | None = None  # to be stored once it has mattered
         self._plan, self._store = plan, store
         self._boards = {str(board): board for board in plan.config.boards}
-        self._entrants = {entrant.name: entrant for entrant in plan.entrants}
+        self.ledger = Ledger(plan.entrants, store)
+        # An entrant is sent with every match, and no worker needs its makeup.
+        self._entrants = {each.name: replace(each, makeup=Makeup("", "")) for each in plan.entrants}
         for board in plan.config.boards:
             store.add_board(board)
         self._numbers = {name: store.bot_id(name) for name in format.field}
@@ -97,7 +102,8 @@ class Schedule:
         records, self._unsaved = self._unsaved, []
         if records:
             with self._store.transaction():
-                self._store.add(records)
+                self.ledger.save(self.played)
+                self._store.add(map(self.ledger.labelled, records))
                 if self.oversubscribed and any(map(_clock_mattered, records)):
                     self._store.set_meta("oversubscribed", self.oversubscribed)
                     self.oversubscribed = None

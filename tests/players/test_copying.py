@@ -4,12 +4,12 @@ import shutil
 import sys
 
 import pytest
+from arena.players.files import program_files
 
 from arena import load_game
 from arena.errors import InputError
 from arena.players.copying import copy_program
 from arena.players.entrant import Limits
-from arena.players.files import program_files
 from arena.players.finding import entry_of, from_entry, locate
 from arena.players.process.probe import Probe, run_probe
 from tests.players.test_fingerprint import write

@@ -1,11 +1,11 @@
 """Which files a bot is made of, and the fingerprints that version 0.1.0 gave."""
 
 import pytest
+from arena.players.files import helpers
+from arena.players.fingerprint import same_bot
 
 from arena.players import folders
-from arena.players.files import helpers
 from arena.players.finding import entry_of, find_bot, locate
-from arena.players.fingerprint import same_bot
 
 WRAPPER = """#!/bin/sh
 # not rival.py

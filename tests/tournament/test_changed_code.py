@@ -6,12 +6,12 @@ import sys
 from contextlib import closing
 
 import pytest
+from arena.players.files import rules_files
+from arena.players.fingerprint import unlike_books
 
 from arena import load_game
 from arena.errors import InputError
-from arena.players.files import rules_files
 from arena.players.finding import find_bot
-from arena.players.fingerprint import unlike_books
 from arena.tournament.report import build_report
 from tests.players.test_fingerprint import write
 from tests.processes import play, records, write_tournament

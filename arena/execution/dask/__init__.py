@@ -16,8 +16,8 @@ from arena.errors import ArenaError, InputError, quoted
 from arena.execution.local import available_cores
 from arena.execution.pool import Observer, Pool
 from arena.games import Game
+from arena.games.digests import rules_digests
 from arena.players.entrant import Entrant, Limits
-from arena.players.fingerprint import rules_digests
 from arena.players.program import Variables, tuning_variables
 
 LOCAL = "local"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena.errors import InputError
-from arena.players.copying import Layout, find_copy, layout_of
+from arena.players.copying import Layout, find_copy, layout_of, own_files, spare_files
 from arena.players.entrant import Entrant
 from arena.players.finding import entry_of, from_entry
 from arena.players.program import Program
@@ -29,8 +29,8 @@ class Bundle:
 
 
 def travels(program: Program) -> bool:
-    """Of any other engine, arena cannot be sure that it knows every file."""
-    return bool(program.source or program.dir or program.listed or program.version)
+    """An installed bot is installed on the workers too."""
+    return bool(program.source or program.command or program.copy)
 
 
 def pack(entrants: Iterable[Entrant]) -> dict[str, Bundle]:
@@ -41,19 +41,17 @@ def pack(entrants: Iterable[Entrant]) -> dict[str, Bundle]:
         if not travels(entrant.program) or entrant.program.problem:
             continue
         with suppress(OSError):  # then it has to be there already
-            layout, limit = layout_of(entrant), min(MAX_BOT_BYTES, room)
-            paths = layout.files
-            if _size(paths) > limit:
-                listed = entrant.program.listed
-                paths = {n: p for n, p in paths.items() if p.suffix != ".log" or p in listed}
-            if (size := _size(paths)) <= limit:
-                room -= size
-                bundles[entrant.name] = Bundle(layout, {n: _read(p) for n, p in paths.items()})
+            read, limit = own_files(entrant), min(MAX_BOT_BYTES, room)
+            if read and (left := limit - _size(read)) >= 0:
+                layout = layout_of(entrant, read | spare_files(entrant, left))
+                room -= _size(layout.files.values())
+                files = {name: _read(path) for name, path in layout.files.items()}
+                bundles[entrant.name] = Bundle(layout, files)
     return bundles
 
 
-def _size(paths: Mapping[str, Path]) -> int:
-    return sum(path.stat().st_size for path in paths.values())
+def _size(paths: Iterable[Path]) -> int:
+    return sum(path.stat().st_size for path in paths)
 
 
 def _read(path: Path) -> File:
@@ -75,19 +73,17 @@ def find_here(entrant: Entrant, own_file: Path | None) -> Entrant:
 
     Its paths start from the tournament's folder if this machine has it, or the working directory.
     """
-    problems, program = [], entrant.program
+    problems, program, makeup = [], entrant.program, entrant.makeup
     for folder in filter(os.path.isdir, [program.base, Path.cwd()]):
         ignored = [folder / own_file.name] if own_file else []
         try:
-            found = from_entry(entry_of(entrant), folder, ignored)
+            found = from_entry(entry_of(entrant), folder, ignored).program
         except InputError as error:
             problems.append(str(error))
             continue
-        if found.code.identity == entrant.code.identity:
-            here = replace(found.program, games=program.games, env=program.env)
-            return replace(entrant, program=here)
-        problems.append(
-            found.program.problem
-            or f"it differs, with fingerprint {found.fingerprint} and not {entrant.fingerprint}"
-        )
+        if not (
+            problem := found.problem or ", ".join(makeup.describe(makeup.changes(found), found))
+        ):
+            return replace(entrant, program=replace(found, games=program.games, env=program.env))
+        problems.append(problem)
     return entrant.with_problem(problems[0])

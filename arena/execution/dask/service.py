@@ -23,11 +23,12 @@ from arena.execution.dask import Setup
 from arena.execution.dask.bundles import Bundle, find_here, unpack
 from arena.execution.local import LocalPool, available_cores
 from arena.execution.pool import HEARTBEAT, Lost
-from arena.games import native
+from arena.games import Color, native
+from arena.games.digests import changed_rules, rules_digests
 from arena.match.job import Job
 from arena.match.record import Record
 from arena.players.entrant import Entrant
-from arena.players.fingerprint import rules_digests
+from arena.players.makeup import Reading
 from arena.players.process.probe import Probe
 from arena.players.process.sandbox import require_sandbox
 
@@ -91,8 +92,7 @@ class Service:
     def take_inventory(self) -> Inventory:
         """Raises if the rules of a game are not the runner's."""
         for game, digests in rules_digests(self._setup.boards).items():
-            theirs = self._setup.rules.get(game, digests)
-            if differing := [name for name, _ in sorted(digests.items() ^ theirs.items())]:
+            if differing := changed_rules(self._setup.rules.get(game, digests), digests):
                 raise ArenaError(f"it has other rules for {game}: {differing[0]} differs")
         if self._limits.sandbox:
             require_sandbox()
@@ -136,6 +136,12 @@ class Service:
                 outcomes += self._perform(pool, [self._localized(job) for job in pair])
                 if monotonic() - started > seconds:
                     break
+        for record in (outcome for outcome in outcomes if isinstance(outcome, Record)):
+            for color, reading in record.readings.items():  # only this machine has the files
+                assert isinstance(reading, Reading)
+                entrant = self._entrants[record.bot(Color(color))]
+                seen = entrant.makeup.seen(reading, entrant.program)
+                record.readings[color] = replace(seen, elsewhere=True)
         return BatchResult(outcomes, monotonic() - started)
 
     def close(self) -> None:

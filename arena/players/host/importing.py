@@ -29,6 +29,7 @@ def import_bot_module(module: str, root: str, copied: bool) -> ModuleType:
     if copied:
         _write_no_bytecode()
         sys.meta_path.insert(0, _CopiedModules(root))
+        sys.meta_path.append(_MissingModules(root))
         sys.path.insert(0, root)  # for the processes that it spawns, which have no such hook
     elif find_spec(module.partition(".")[0]) is None:
         sys.path.append(root)
@@ -47,6 +48,7 @@ def import_bot_file(path: Path) -> ModuleType:
     if name == "bot" and path.with_name("random.py").exists():
         raise mistake("has a file called random.py, which hides the module random; rename it")
     _write_no_bytecode()
+    sys.meta_path.append(_MissingModules(str(path.parent)))
     taken = not name.isidentifier() or name in sys.modules
     if taken or getattr(find_spec(name), "origin", None) != str(path):
         name = "_arena_bot"
@@ -74,9 +76,8 @@ def _hints(path: Path, source: bytes) -> Iterator[None]:
     try:
         yield
     except (SyntaxError, ValueError):
-        from arena.players.imports import helpers_of
-
-        for file in filter(Path.is_file, [path, *helpers_of(path, path.parent, first=False)]):
+        named = (file for file in path.parent.glob("*.py") if os.fsencode(file.stem) in source)
+        for file in filter(Path.is_file, [path, *named]):
             if file.read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
                 cause = f"has {file.name} saved as UTF-16, which Python cannot read"
                 raise mistake(f"{cause}; save it as UTF-8") from None
@@ -141,3 +142,20 @@ class _CopiedModules:
         places = [self._root] if path is None else [p for p in path if p.startswith(self._root)]
         spec = PathFinder.find_spec(name, places)
         return spec if spec and spec.has_location else None
+
+
+class _MissingModules:
+    """Python misses a module by a folder's listing, which shows the supervisor no name.
+
+    This last import hook asks for it by name, so that a copy which lacks it is found out.
+    """
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> None:
+        for folder in [self._folder] if path is None else path:
+            for ending in ("/__init__.py", ".py"):
+                os.access(f"{folder}/{name.rpartition('.')[2]}{ending}", os.F_OK)

@@ -3,11 +3,12 @@
 import os
 import signal
 import socket
+import stat
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from time import monotonic, sleep
 
@@ -15,7 +16,9 @@ from arena.errors import ArenaError
 from arena.games import Game
 from arena.players.entrant import Entrant, Limits
 from arena.players.failure import REPORT, BotFailure, End, read_report
+from arena.players.makeup import Reading
 from arena.players.process import supervisor, tree
+from arena.players.process.journal import Journal
 from arena.players.process.pipes import Pipes
 from arena.players.process.stopwatch import TICK, Stopwatch
 from arena.players.program import bot_environment
@@ -48,6 +51,7 @@ class BotProcess:
         self.memory = 0  # the most bytes that it was seen to hold
         self.frozen: set[int] = set()  # the processes that arena has stopped
         self._report: BotFailure | None = None
+        self._last_reading: Reading | None = None
         self._checked = monotonic()  # when `memory` was last taken in full
         argv, environment = entrant.program.argv(), bot_environment(entrant.program)
         if limits.sandbox:
@@ -59,16 +63,24 @@ class BotProcess:
             if not limits.sandbox:
                 self._temporary = environment["TMPDIR"] = _temporary_folder(environment)
                 undo.callback(supervisor.remove_folder, self._temporary)
+            self._journal, journal = None, -1
+            if not entrant.program.is_built_in:
+                self._journal = Journal(entrant.program, self._temporary, limits.sandbox)
+                undo.callback(self._journal.close)
+                if limits.sandbox and os.stat(argv[0]).st_mode & stat.S_ISUID:  # noqa: PTH116
+                    self._journal.go_blind()  # an observed bubblewrap would lose its privileges
+                else:
+                    journal = self._journal.fd
             self._control, far_end = socket.socketpair()
             undo.callback(self._control.close)
             with far_end:
                 script = [sys.executable, "-I", "-S", supervisor.__file__]
                 self._supervisor = subprocess.Popen(
-                    [*script, str(far_end.fileno()), self._temporary, *argv],
+                    [*script, str(far_end.fileno()), str(journal), self._temporary, *argv],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.PIPE,
-                    pass_fds=[far_end.fileno()],
+                    pass_fds={far_end.fileno(), journal} - {-1},
                     cwd=entrant.program.folder,
                     env=environment,
                     start_new_session=True,
@@ -179,8 +191,12 @@ class BotProcess:
         if self.pipes.pump(0.1):
             sleep(0.01)  # the stack comes in many small writes
 
+    def reading(self) -> Reading | None:
+        """What it has done with files. A built-in bot goes by its revision, and has none."""
+        return self._journal.reading() if self._journal else self._last_reading
+
     def close(self) -> None:
-        """Kill the bot and all that it started. What it printed can still be taken."""
+        """Kill the bot and all that it started. What it printed and read can still be taken."""
         if not self._ends:
             return
         self._kill()
@@ -198,6 +214,10 @@ class BotProcess:
         self.pipes.drain()
         while self._ends:
             self._ends.pop().close()
+        if journal := self._journal:
+            self._journal = None
+            with closing(journal):
+                self._last_reading = journal.reading()
 
     def _kill(self) -> None:
         """The supervisor does it, once its socket closes."""

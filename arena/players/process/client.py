@@ -10,6 +10,7 @@ from arena.games import Color, Game, IllegalMoveError, State
 from arena.players import ugi
 from arena.players.entrant import Entrant, Limits
 from arena.players.failure import BotFailure, End
+from arena.players.makeup import Reading
 from arena.players.notes import Note, read_note
 from arena.players.parameters import check_options, read_declarations
 from arena.players.process.bot_process import BotProcess, ProcessDied
@@ -47,6 +48,7 @@ class UgiClient:
         self.timer = Timer(time)
         self.opponent: UgiClient | None = None
         self.output = ""  # known once it is closed
+        self.reading: Reading | None = None  # likewise
         self.notes: dict[int, Note] = {}  # of the moves that it has played, by number from 1
         self.last_seconds = 0.0  # that its latest move took
         self.standstill = 0.0  # seconds for which the machine stood still; they were not charged
@@ -91,17 +93,21 @@ class UgiClient:
         """Close it without keeping its process for another match."""
         process, self._process = self.process, None
         shut_down([process])
+        self.reading = process.reading()
 
     def close(self, failed: bool = False) -> None:
         """A bot that failed is killed, so nothing that it still says can reach another match."""
         if self._process is None:
             return
         process, self._process = self._process, None
-        if not failed and self._cache:
+        if failed or not self._cache:
+            process.close()
+        self.reading = process.reading()
+        if self.reading and self.reading.stale:  # it may hold any mixture of old and new
+            process.close()
+        elif not failed and self._cache:
             process.pipes.drain()
             self._cache.put(process)
-        else:
-            process.close()
         self.output = process.pipes.output.take()
 
     def suggest(self, state: State) -> TimedMove:

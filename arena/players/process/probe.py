@@ -1,14 +1,23 @@
 """Starting a bot once, to learn before any match whether it can play."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from random import Random
 
-from arena.games import Game
+from arena.games import Game, State
 from arena.players.entrant import Entrant, Limits
-from arena.players.failure import BotFailure
+from arena.players.failure import BotFailure, End
+from arena.players.makeup import Reading
 from arena.players.parameters import Parameter, read_declarations
 from arena.players.process.bot_process import ProcessDied
 from arena.players.process.cache import ProcessCache
 from arena.players.process.client import UgiClient
+from arena.players.timing import TimeControl
+
+_QUICK = TimeControl(0.02)
+_MOST_MOVES = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +26,7 @@ class Probe:
     entrant: Entrant
     boards: tuple[Game, ...]
     limits: Limits
+    rehearses: bool = False  # it is also asked for some moves, to see what it reads for them
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +35,12 @@ class ProbeResult:
     problem: str = ""  # follows the bot's name; empty if it started
     param: str | None = None
     parameters: tuple[Parameter, ...] = ()  # those that it declares, if it started
+    readings: tuple[Reading, ...] = ()
 
 
 def run_probe(probe: Probe, cache: ProcessCache | None = None) -> ProbeResult:
     parameters: tuple[Parameter, ...] = ()
+    readings: list[Reading | None] = []
     for game in {board.name: board for board in probe.boards}.values():
         client = UgiClient(probe.entrant, game, probe.entrant.time, 0, probe.limits, cache)
         try:
@@ -41,5 +53,46 @@ def run_probe(probe: Probe, cache: ProcessCache | None = None) -> ProbeResult:
             exited = isinstance(failure, ProcessDied) and failure.status is not None
             if exited and (said := client.output.strip()):
                 problem += f", after printing {said.splitlines()[-1][:200]!r}"
-            return ProbeResult(probe.id, problem, failure.param)
-    return ProbeResult(probe.id, parameters=parameters)
+            return ProbeResult(probe.id, problem, failure.param, (), _some([client.reading]))
+        readings.append(client.reading)
+    if probe.rehearses and any(readings):
+        readings += (_rehearse(probe, board) for board in probe.boards)
+    return ProbeResult(probe.id, parameters=parameters, readings=_some(readings))
+
+
+def rehearsed(entrant: Entrant, boards: Sequence[Game], limits: Limits) -> tuple[Entrant, str]:
+    """The bot with all that it reads to start and to make a few moves, and why it cannot start."""
+    result = run_probe(Probe(0, entrant, tuple(boards), limits, rehearses=True))
+    makeup = deepcopy(entrant.makeup)
+    for reading in result.readings:
+        makeup.add(makeup.seen(reading, entrant.program))
+    return entrant.with_makeup(makeup), result.problem
+
+
+def _rehearse(probe: Probe, board: Game) -> Reading | None:
+    """Both colours at the start, in the middle and at the end of a random match."""
+    state, rng = board.new_state(), Random(0)
+    while not state.is_over() and len(state.history) < _MOST_MOVES:
+        state.push(state.random_move(rng))
+    moves, state = state.history, board.new_state()
+    asked = {0, 1, len(moves) // 2, len(moves) // 2 + 1, len(moves) - 2, len(moves) - 1}
+    patient = replace(probe.limits, grace=probe.limits.grace + probe.entrant.time.seconds)
+    client = UgiClient(probe.entrant, board, _QUICK, 0, patient)
+    with suppress(BotFailure), client:  # a fault is for the matches to show
+        for number, move in enumerate(moves):
+            if number in asked:
+                _ask(client, state)
+            state.push(move)
+    return client.reading
+
+
+def _ask(client: UgiClient, state: State) -> None:
+    try:
+        client.suggest(state)
+    except BotFailure as failure:
+        if failure.end not in (End.RESIGN, End.ILLEGAL):
+            raise
+
+
+def _some(readings: list[Reading | None]) -> tuple[Reading, ...]:
+    return tuple(filter(None, readings))

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.players.entrant import Limits
-from arena.players.finding import package_of
 from arena.players.folders import PACKAGE_FOLDERS
 from arena.players.program import Program
+from arena.players.runtimes import package_of
 
 TEMP_BYTES = 256 << 20
 _SYSTEM = ["usr", "bin", "sbin", "lib", "lib32", "lib64"]

@@ -1,8 +1,9 @@
-"""The parent of a bot's process: `python -I -S supervisor.py CONTROL_FD FOLDER COMMAND...`.
+"""A bot's parent: `python -I -S supervisor.py CONTROL JOURNAL FOLDER COMMAND...`.
 
 It outlives whatever kills arena. When the bot exits or the control socket closes, it kills
 every process that the bot started, and removes FOLDER, which holds the bot's temporary files.
 It reports the bot's exit code on that socket. Its own is 0, unless it could not launch the bot.
+In the file JOURNAL, unless that is -1, an `Observer` notes what the bot opens.
 
 It is run as a script and imports little, since it delays the start of every bot.
 """
@@ -10,8 +11,21 @@ It is run as a script and imports little, since it delays the start of every bot
 # ruff: noqa: PTH101, PTH106, PTH114, PTH208
 import os
 import select
-import signal
 import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+    import socket
+
+    from arena.players.process import observer
+else:  # the usual modules would import `enum`, which takes as long as all the rest
+    import _signal as signal
+    import _socket as socket
+
+    if __name__ == "__main__":
+        sys.path.append(__file__.rpartition("/")[0])
+        import observer
 
 PR_SET_PDEATHSIG = 1
 PR_SET_CHILD_SUBREAPER = 36
@@ -87,19 +101,41 @@ def remove_folder(folder: str) -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def launch(command: list[str]) -> int:
+def launch(command: list[str], journal: int) -> int:
+    near, far = socket.socketpair()
     if pid := os.fork():
+        far.close()
+        if journal >= 0:
+            observe(journal, near)
         return pid
     try:
         os.setsid()
         prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
         for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
             signal.signal(ignored, signal.SIG_DFL)
+        if journal >= 0:
+            hand_over_listener(far)
         os.execv(command[0], command)
     except OSError as error:
         os.write(2, os.fsencode(f"cannot run {command[0]}: {error.strerror}\n"))
     finally:
         os._exit(127)
+
+
+def hand_over_listener(channel: "socket.socket") -> None:
+    if (listener := observer.install_filter()) is not None:
+        rights = listener.to_bytes(4, sys.byteorder)
+        channel.sendmsg([b"."], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, rights)])
+
+
+def observe(journal: int, channel: "socket.socket") -> None:
+    from _thread import start_new_thread
+
+    watcher = observer.Observer(journal)
+    if rights := channel.recvmsg(1, socket.CMSG_SPACE(4))[1]:
+        start_new_thread(watcher.serve, (int.from_bytes(rights[0][2][:4], sys.byteorder),))
+    else:
+        watcher.go_blind()
 
 
 def wait(bot: int, control: int, wakeup: int) -> int | None:
@@ -134,15 +170,16 @@ def kill_all(bot: int) -> None:
             return
 
 
-def main(control: int, folder: str, command: list[str]) -> None:
-    os.set_inheritable(control, False)
+def main(control: int, journal: int, folder: str, command: list[str]) -> None:
+    for fd in {control, journal} - {-1}:
+        os.set_inheritable(fd, False)
     prctl(PR_SET_CHILD_SUBREAPER, 1)
     wakeup, alarm = os.pipe()
     os.set_blocking(alarm, False)
     signal.set_wakeup_fd(alarm, warn_on_full_buffer=False)
     for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: None)
-    bot = launch(command)
+    bot = launch(command, journal)
     try:
         os.closerange(0, 3)
         code = wait(bot, control, wakeup)
@@ -155,4 +192,4 @@ def main(control: int, folder: str, command: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), sys.argv[2], sys.argv[3:])
+    main(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3], sys.argv[4:])
