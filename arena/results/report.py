@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from arena.results import Results, warnings
+from arena.results.remarks import remarks_on, with_remarks
 from arena.results.sources import Merged, Source, Summarize, read_folders
 from arena.results.summary import Summary
 from arena.stats import summaries
@@ -88,6 +89,7 @@ class Report:
     rounds: pd.DataFrame
     duel: Duel | None  # if there are two bots and they have played
     unrated: int  # forfeits that `rating: {forfeits: false}` leaves out
+    remarks: Mapping[str, str]  # by bot, for its row of any standings
     warnings: tuple[str, ...]  # skipped bots are among them
 
     @cached_property
@@ -139,7 +141,7 @@ def build_report(
     rated = rules.rated(matches)
     bots = list(matches["black"].cat.categories)
     summary = rules.summary.without_findings() if filtered else rules.summary
-    title = _title(sources)
+    title, remarks = _title(sources), remarks_on(sources)
     return Report(
         title=f"{title} ({', '.join(board.label for board in boards)})" if filtered else title,
         sources=tuple(sources),
@@ -154,7 +156,10 @@ def build_report(
         rounds=summaries.pairing_scores(matches if summary.by_round else matches[:0]),
         duel=summarize_duel(rated) if len(bots) == 2 and len(rated) else None,
         unrated=len(matches) - len(rated),
+        remarks=remarks,
         warnings=(
+            # Where the standings are not shown first, there is no row to carry a remark.
+            *(f"{bot}: {said}" for bot, said in remarks.items() if not summary.standings_lead),
             *warnings.about_sources(sources),
             *warnings.about_withdrawals(sources[0], summary.ranked_by),
             *warnings.about_names(bots),
@@ -180,8 +185,9 @@ def read_results(folder: Path, *, summarize: Summarize) -> Results:
     black_won, decided = matches["winner"] == "black", matches["winner"].notna()
     matches["winner_bot"] = matches["black"].where(black_won, matches["white"]).where(decided)
     matches["loser_bot"] = matches["white"].where(black_won, matches["black"]).where(decided)
+    table = with_remarks(section.standings, remarks_on(merged.sources))
     with open_store(merged.sources[0].folder) as store:
-        return Results(store.folder, with_plays(store, matches), section.standings)
+        return Results(store.folder, with_plays(store, matches), table)
 
 
 @dataclass(frozen=True)

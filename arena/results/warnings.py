@@ -34,9 +34,6 @@ def about_sources(sources: Sequence[Source]) -> Iterator[str]:
                 f"no match of {game} is shown{where}, since its rules are code that you have not "
                 "run or trusted; see `arena trust --help`"
             )
-        for name, prints in source.fingerprints.items():
-            if len(prints) > 1:
-                yield f"{name} played as {len(prints)} versions{where}, and its rating mixes them"
     by_clock: dict[str, list[str]] = {}
     for name, clock in {n: c for source in sources for n, c in source.clocks.items() if c}.items():
         by_clock.setdefault(clock, []).append(name)

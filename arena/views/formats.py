@@ -8,6 +8,7 @@ from typing import Any, TextIO
 import numpy as np
 import pandas as pd
 
+from arena.results.remarks import with_remarks
 from arena.results.report import Report, Section
 from arena.store.exporting import write_csv
 from arena.wording import few, one_line
@@ -38,7 +39,8 @@ def ratings_rows(report: Report) -> tuple[list[str], list[dict[str, Any]]]:
     for row, moves in zip(rows, report.overall.time["moves"], strict=True):
         bot = row["bot"]
         reason = _reason(row, moves, bot in withdrawn, skipped.get(bot))
-        row["reason"] = reason or absences.get(bot, "")
+        said = reason or absences.get(bot), report.remarks.get(bot)
+        row["reason"] = "; ".join(filter(None, said))
     absent = dict.fromkeys(withdrawn, "withdrawn")
     absent |= {bot: f"skipped: it {one_line(why)}" for bot, why in skipped.items()}
     ranked = set(table["bot"])
@@ -97,8 +99,8 @@ def write_json(report: Report, out: TextIO) -> None:
         "ranked_by": summary.ranked_by,
         "played": report.played,
         "scheduled": summary.scheduled,
-        **_section(report.overall),
-        "boards": {section.label: _section(section) for section in report.boards},
+        **_section(report, report.overall),
+        "boards": {section.label: _section(report, section) for section in report.boards},
         "duel": asdict(report.duel) | {"sprt": None} if report.duel else None,
         "byes": pd.DataFrame(report.byes),
         "rounds": report.rounds,
@@ -115,10 +117,11 @@ def write_json(report: Report, out: TextIO) -> None:
     out.write("\n")
 
 
-def _section(section: Section) -> dict[str, Any]:
-    frames = ("standings", "cross", "colors", "forfeits", "time")
+def _section(report: Report, section: Section) -> dict[str, Any]:
+    frames = ("cross", "colors", "forfeits", "time")
     counts = {"matches": section.played, "distinct": section.distinct}
-    return counts | {name: getattr(section, name) for name in frames}
+    standings = {"standings": with_remarks(section.standings, report.remarks)}
+    return counts | standings | {name: getattr(section, name) for name in frames}
 
 
 def _encode(value: Any, newline: str) -> Iterator[str]:

@@ -209,8 +209,8 @@ def test_unlike_bots_of_one_name_are_not_merged(tmp_path):
     folders = [league(tmp_path / "x", [match("a", "b")]), league(tmp_path / "y", [changed])]
     with pytest.raises(InputError, match=r"the bot 'a' in .*x is not the 'a' in .*y"):
         build_report(folders)
-    (warning,) = report_of(tmp_path / "z", [match("a", "b"), changed]).warnings
-    assert warning.startswith("a played as 2 versions")
+    report = report_of(tmp_path / "z", [match("a", "b"), changed])
+    assert (report.remarks, report.warnings) == ({"a": "mixes 2 versions"}, ())
 
 
 def test_doubts_about_a_merge_are_told(tmp_path):

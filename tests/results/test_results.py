@@ -13,7 +13,7 @@ def test_matches_and_standings_are_data_frames(tmp_path):
     assert (first["winner"], first["winner_bot"], first["loser_bot"]) == ("white", "b", "a")
     assert (first["moves"], first["seed"], second["black"]) == (("c3", "a1"), 2**64, "b")
     assert list(results.matches["winner_bot"].isna()) == [False, True]
-    assert results.standings.equals(build_report([tmp_path]).overall.standings)
+    assert results.standings.equals(build_report([tmp_path]).overall.standings.assign(remarks=""))
     assert results.folder == tmp_path
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from arena.errors import ArenaError
 from arena.games import Game, traits_of
 from arena.games.square import SquareGrid, grid_for
+from arena.results.remarks import with_remarks
 from arena.results.report import Report, Section
 from arena.results.summary import Chart
 from arena.stats.balance import AlikeMoves, Share, balance_of, pool_first_moves
@@ -82,7 +83,7 @@ def chart_json(chart: Chart) -> dict[str, Any]:
 
 
 def _section(report: Report, section: Section, places: dict[str, int]) -> dict[str, Any]:
-    bots = section.earned
+    bots = with_remarks(section.earned, report.remarks)
     for more in (section.colors[["bot", "black_score", "white_score"]], section.forfeits):
         bots = bots.merge(more, on="bot")
     bots = bots.merge(section.time, on="bot")

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from arena.results.remarks import with_remarks
 from arena.results.report import Report, Section
 from arena.results.summary import Panel
 from arena.stats.summaries import CAUSES
@@ -101,7 +102,7 @@ def _notes(report: Report) -> Iterator[str]:
 
 
 def standings_table(report: Report, section: Section) -> Table:
-    rows = section.earned
+    rows = with_remarks(section.earned, report.remarks)
     digits = 0 if report.method == "elo" else 1
     results = ["wins", "draws", "losses"] if rows["draws"].any() else ["wins", "losses"]
     table = [
@@ -124,12 +125,14 @@ def standings_table(report: Report, section: Section) -> Table:
     for place in rows["mu"].isna().to_numpy().nonzero()[0]:
         mu[place] = intervals[place] = "-"
     chances = zip(rows["chance_over_next"], rows["close_to_next"], strict=True)
-    return [
-        *table,
+    table += [
         Column(report.unit, mu),
         Column("95% interval", intervals),
         Column("Vs next", [("~ " if close else "") + f"{chance(p):>3}" for p, close in chances]),
     ]
+    if any(rows["remarks"]):
+        table.append(Column("Remarks", list(rows["remarks"]), left=True))
+    return table
 
 
 def _details(section: Section) -> Iterator[Block]:

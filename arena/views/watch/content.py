@@ -13,6 +13,7 @@ from arena.views.tables.wording import duel_lines
 from arena.wording import counted, duration, one_line, points
 
 NAME_WIDTH = 28
+FEWEST_COLUMNS = 4
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Table:
 
     title: str
     columns: Sequence[Column]
+    fewest: int = FEWEST_COLUMNS  # columns, which stay even then
 
     @property
     def rows(self) -> int:
@@ -99,8 +101,9 @@ def _tables(figures: Figures) -> Iterator[Table]:
     report = figures.report
     if report.summary.standings_lead and len(report.overall.standings):
         columns = standings_table(report, report.overall)
-        first = ("Group", "Rank", "Bot", "Points", report.unit)
-        yield Table("Standings", sorted(columns, key=lambda column: column.title not in first))
+        first = ("Group", "Rank", "Bot", "Points", report.unit, "Remarks")
+        columns.sort(key=lambda column: column.title not in first)
+        yield Table("Standings", columns, sum(column.title in first for column in columns))
     if figures.round:
         yield _round(figures.round)
     when = f", after {counted(report.played, 'match')}" if _lag(figures) else ""
@@ -154,4 +157,4 @@ def _shown(table: Table, names: Mapping[str, str]) -> Table:
         return [one_line(names.get(cell, cell), 60) for cell in column.cells]
 
     columns = [replace(c, title=one_line(c.title), cells=cells(c)) for c in table.columns]
-    return Table(one_line(table.title), columns)
+    return replace(table, title=one_line(table.title), columns=columns)

@@ -11,7 +11,6 @@ from arena.views.tables.layout import as_text
 from arena.views.watch.content import NAME_WIDTH, Content, Table, content_of
 
 LATEST_IN_FULL = 5
-FEWEST_COLUMNS = 4
 BAR_WIDTH = 60
 
 
@@ -75,7 +74,7 @@ def _table(table: Table, width: int | None, least: int) -> _Part:
     columns = list(table.columns)
     while True:
         header, *rows = lines = as_text([columns]).split("\n")
-        if not width or max(map(cell_len, lines)) <= width or len(columns) <= FEWEST_COLUMNS:
+        if not width or max(map(cell_len, lines)) <= width or len(columns) <= table.fewest:
             return _Part([table.title, header], rows, least)
         columns.pop()
 

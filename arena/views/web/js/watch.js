@@ -5,7 +5,6 @@ const PAGE_MS = 7000;
 const MATCH_MS = 14000; // a match is played out in about this long
 const RESULT_MS = 3500;
 const ZOOMS = [1.7, 1.5, 1.3, 1.15, 1, 0.9];
-const FEWEST_COLUMNS = 4;
 const CHART_HEIGHT = 290; // as drawChart draws it
 const ONE_SCREEN = matchMedia("(min-width: 900px) and (min-height: 500px)");
 const STILL = matchMedia("(prefers-reduced-motion: reduce)");
@@ -56,11 +55,11 @@ function showLines(holder, lines, whole = holder) {
 function showTables(holder, tables) {
   holder.hidden = !tables.length;
   resize(holder, tables.length, () => html("section", { class: "card" }, html("h2"), html("div", { class: "pages", tabindex: 0 })));
-  tables.forEach(({ title, columns }, at) => {
+  tables.forEach(({ title, columns, fewest }, at) => {
     const named = columns.find((column) => column.left);
-    const kind = (column) => (column.left ? "left" : "") + (column === named ? " name" : "");
+    const kind = (column) => (column.left ? "left" : "") + (column === named ? " name" : column.title === "Remarks" ? " said" : "");
     $("h2", holder.children[at]).replaceChildren(title, html("small"));
-    $(".pages", holder.children[at]).replaceChildren(html("table", {},
+    $(".pages", holder.children[at]).replaceChildren(html("table", { "data-fewest": fewest },
       html("thead", {}, html("tr", {}, columns.map((column) => html("th", { scope: "col", class: kind(column) }, column.title)))),
       html("tbody", {}, columns[0].cells.map((_, row) => html("tr", {}, columns.map((column) => html("td", { class: kind(column) }, column.cells[row])))))));
   });
@@ -84,7 +83,7 @@ function fit() {
   }
   placeRecent();
   for (const list of ONE_SCREEN.matches ? $$(".pages:has(table)") : []) {
-    for (let last = $$("th", list).length; last > FEWEST_COLUMNS && tooWide(list); last--)
+    for (let last = $$("th", list).length; last > $("table", list).dataset.fewest && tooWide(list); last--)
       for (const cell of $$(`tr > :nth-child(${last})`, list)) cell.hidden = true;
   }
   lists.forEach((list, at) => (list.scrollTop = turned[at]));

@@ -23,7 +23,7 @@ function drawStandings(section) {
   const byesOf = (row) => section.byes.filter(([, bot]) => bot === row.bot).length;
   const columns = [
     { title: "#", key: "rank", kind: "rank", ascending: true },
-    BOT_COLUMN,
+    { ...BOT_COLUMN, show: (row) => [BOT_COLUMN.show(row), row.remarks && html("small", { class: "remarks" }, row.remarks)] },
     { title: "Points", key: "points", kind: "strong" },
     { title: DATA.unit, key: "mu", kind: "strong", show: (row) => rating(row.mu) },
     { key: "mu", kind: "with-bar", show: (row) => bar(x(row.low), x(row.mu), x(row.high), interval(row)) },

@@ -1,0 +1,27 @@
+"""What a bot's figures cannot say of themselves. Every view shows it in the bot's own row."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import pandas as pd
+
+from arena.results.sources import Source
+
+
+def remarks_on(sources: Sequence[Source]) -> dict[str, str]:
+    """All that holds of each bot, in a few words. Most bots have none, and are left out."""
+    bots = dict.fromkeys(bot for source in sources for bot in source.bots.values())
+    return {bot: said for bot in bots if (said := "; ".join(_remarks(bot, sources)))}
+
+
+def with_remarks(standings: pd.DataFrame, remarks: Mapping[str, str]) -> pd.DataFrame:
+    return standings.assign(remarks=[remarks.get(bot, "") for bot in standings["bot"]])
+
+
+def _remarks(bot: str, sources: Sequence[Source]) -> Iterator[str]:
+    played = [source.fingerprints.get(bot, set()) for source in sources]
+    # Merged folders hold the same versions, though two releases may fingerprint them differently.
+    if (versions := max(map(len, played))) > 1:
+        yield f"mixes {versions} versions"
+    entered = {s.settings.get("bots", {}).get(bot, {}).get("fingerprint") for s in sources}
+    if versions and entered.difference([None, ""], *played):
+        yield "changed; its new code has not played"
