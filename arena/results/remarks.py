@@ -1,10 +1,15 @@
 """What a bot's figures cannot say of themselves. Every view shows it in the bot's own row."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 import pandas as pd
 
+from arena.results.project import changed_since
 from arena.results.sources import Source
+from arena.store.reader import open_store
+
+UNPLAYED = "changed; its new code has not played"
 
 
 def remarks_on(sources: Sequence[Source]) -> dict[str, str]:
@@ -22,6 +27,19 @@ def _remarks(bot: str, sources: Sequence[Source]) -> Iterator[str]:
     # Merged folders hold the same versions, though two releases may fingerprint them differently.
     if (versions := max(map(len, played))) > 1:
         yield f"mixes {versions} versions"
+    elif any(bot in source.blurred for source in sources):
+        yield "may mix versions"
     entered = {s.settings.get("bots", {}).get(bot, {}).get("fingerprint") for s in sources}
     if versions and entered.difference([None, ""], *played):
-        yield "changed; its new code has not played"
+        yield UNPLAYED
+
+
+def with_resubmissions(remarks: Mapping[str, str], folders: Sequence[Path]) -> dict[str, str]:
+    """For marks: also of the bots whose files have changed since arena last ran them."""
+    found = dict(remarks)
+    for folder in folders:
+        with open_store(folder) as store:
+            for bot in changed_since(store):
+                if UNPLAYED not in (said := found.get(bot, "")):
+                    found[bot] = "; ".join(filter(None, [said, UNPLAYED]))
+    return found

@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from arena.errors import InputError, did_you_mean, quoted
+from arena.results.remarks import with_resubmissions
 from arena.results.report import Report
 from arena.submissions.roster import Roster, as_typed
 from arena.views.formats import RATING_COLUMNS, ratings_rows
@@ -25,7 +26,8 @@ class GradeSheet:
 
 def grade_sheet(report: Report, roster: Roster) -> GradeSheet:
     """The roster's rows in their order, then the bots that it does not name."""
-    columns, rated = ratings_rows(report)
+    remarks = with_resubmissions(report.remarks, report.folders)
+    columns, rated = ratings_rows(replace(report, remarks=remarks))
     ours = [column for column in columns if column != "bot"]
     results = {row["bot"]: row if row.get("group") else _without_rating(row) for row in rated}
     entered = (bot for source in report.sources for bot in source.bots.values())
