@@ -58,6 +58,14 @@ def write_tournament(folder, file="cup.yaml", **keys):
     return folder / file
 
 
+def write(folder, files):
+    """Those under bin/ can be executed."""
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+        (folder / name).chmod(0o755 if name.startswith("bin/") else 0o644)
+
+
 def records(folder):
     with open_store(folder) as store:
         return list(store.records())

@@ -6,7 +6,7 @@ from functools import partial
 
 from arena import plugins
 from arena.check import advice
-from arena.check.sandboxing import RULES, has_sandbox, hidden_files, refused_deeds
+from arena.check.sandboxing import RULES, has_sandbox, hidden_files, refused_deeds, what_to_hand_in
 from arena.check.scenarios import (
     SEED,
     SITUATIONS,
@@ -20,12 +20,10 @@ from arena.errors import did_you_mean
 from arena.games import Game
 from arena.players.entrant import Entrant, Limits
 from arena.players.failure import End
-from arena.players.makeup import shown
 from arena.players.process.cache import ProcessCache
 from arena.players.process.client import TimedMove
 from arena.players.process.probe import Probe, run_probe
 from arena.players.timing import TimeControl, write_seconds
-from arena.wording import few
 
 QUICK = TimeControl(0.02)  # for the checks that are not about the clock
 AMPLE = TimeControl(0.2)
@@ -218,15 +216,18 @@ class Checkup:
     def _suits_sandbox(self, game: Game) -> bool:
         """It is tried in the real one. What it was seen to do outside explains a failure."""
         program = self._entrant.program
-        if not has_sandbox():
-            self._remark = "it needs bubblewrap"
-            return False
         probe = Probe(0, self._entrant, (game,), self._limits, rehearses=True)
         readings = list(run_probe(probe).readings)
         # How a single file's helpers are handed in is not the code's fault.
         beside = [] if program.home in program.files else hidden_files(program, readings)
         whole = replace(program, files=(*program.files, *beside))
         deeds = refused_deeds(whole, readings)
+        if beside:
+            self._warnings.append(what_to_hand_in(program, beside))
+        if not has_sandbox():
+            self._remark = "it needs bubblewrap"
+            self._warnings += [f"It {deeds}, which fails in a sandbox."] if deeds else []
+            return False
         try:
             self._play_as(
                 replace(self._entrant, program=whole), replace(self._limits, sandbox=True), game
@@ -239,14 +240,6 @@ class Checkup:
             raise Fault(message, hint, place, "", failed.output, True) from None
         if deeds:
             self._warnings.append(f"It {deeds}. A sandbox refuses that, and it plays on without.")
-        if beside:
-            remedy = "call it bot.py and put it in a folder of its own with those"
-            if not program.source:
-                remedy = "list those under `files` in its entry, or give it a `dir`"
-            needs = few([shown(path, program) for path in beside])
-            self._warnings.append(
-                f"It needs {needs}, which a sandbox hides. To hand it in, {remedy}."
-            )
         return True
 
     def _play_as(self, entrant: Entrant, limits: Limits, game: Game) -> None:

@@ -39,3 +39,11 @@ def refused_deeds(program: Program, readings: list[Reading]) -> str:
         for deed, paths in deeds.items()
         if paths
     )
+
+
+def what_to_hand_in(program: Program, hidden: list[Path]) -> str:
+    remedy = "call it bot.py and put it in a folder of its own with those"
+    if not program.source:
+        remedy = "list those under `files` in its entry, or give it a `dir`"
+    needs = few([shown(path, program) for path in hidden])
+    return f"It needs {needs}, which a sandbox would hide. To hand it in, {remedy}."

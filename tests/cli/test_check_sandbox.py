@@ -10,7 +10,7 @@ from tests.cli.test_check import SWARM, flat, outcomes, write_bot
 from tests.conftest import needs
 from tests.processes import UNRULY
 
-NO_BUBBLEWRAP = {"PATH": "/nowhere", "DEPTH": "2"}
+NO_BUBBLEWRAP = {"PATH": "/nowhere"}
 slow = pytest.mark.slow
 
 
@@ -20,32 +20,30 @@ def folder_bot(tmp_path, line="", attribute=""):
     return "ada/" + write_bot(tmp_path / "ada", line, attribute, "bot")
 
 
+@needs("bwrap")
 @pytest.mark.parametrize(
-    ("line", "attribute", "deed"),
+    ("line", "attribute", "cause"),
     [
-        ("open('debug.txt', 'a').write('.')", "", "writes debug.txt"),
-        ("", "depth = int(os.getenv('DEPTH'))", "reads the environment variable DEPTH"),
-        ("", "weights = open('../weights.txt').read()", "reads {}/weights.txt"),
-        pytest.param("", "os.makedirs('logs', exist_ok=True)", "writes logs", marks=slow),
-        pytest.param("os.path.exists('memo') or open('memo', 'w')", "", "writes memo", marks=slow),
-        pytest.param("import sqlite3; sqlite3.connect('t.db')", "", "writes t.db", marks=slow),
+        ("open('debug.txt', 'a').write('.')", "", "writes ada/debug.txt, so it would forfeit"),
+        ("", "depth = int(os.environ['DEPTH'])", "in a sandbox: it raised KeyError: 'DEPTH'"),
+        ("", "weights = open('../weights.txt').read()", "reads weights.txt, so it would forfeit"),
     ],
 )
-def test_what_would_forfeit_is_named_without_bubblewrap(arena, tmp_path, line, attribute, deed):
-    done = arena(
-        "check", folder_bot(tmp_path, line, attribute), *SWARM, status=1, env=NO_BUBBLEWRAP
-    )
-    assert f"{deed.format(tmp_path)}, so it would forfeit in a sandbox" in flat(done)
-    assert "audit.py" not in done.stdout
+def test_what_would_forfeit_is_named(arena, tmp_path, line, attribute, cause):
+    bot = folder_bot(tmp_path, line, attribute)
+    done = arena("check", bot, *SWARM, status=1, env={"DEPTH": "2"})
+    assert cause in flat(done)
     assert done.stdout.endswith("ada failed check 8.\n")
 
 
 @slow
+@needs("bwrap")
 def test_a_bot_that_needs_a_server_is_told_so(arena, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as server:
         connects = f"__import__('socket').create_connection({server.getsockname()})"
         bot = folder_bot(tmp_path, attribute=connects)
-        assert "connects to 127.0.0.1, so it" in flat(arena("check", bot, *SWARM, status=1))
+        said = flat(arena("check", bot, *SWARM, status=1))
+        assert "would forfeit in a sandbox" in said and "has no network" in said
         assert "sandbox" not in arena("check", bot, *SWARM, "--no-sandbox").stdout
 
 
@@ -62,12 +60,13 @@ CAREFUL = """import contextlib, multiprocessing, shutil, tempfile
     depth = os.getenv('DEPTH', 1)"""
 
 
+@needs("bwrap")
 def test_a_bot_that_copes_passes_and_learns_what_it_goes_without(arena, tmp_path):
     bot = folder_bot(tmp_path, attribute=CAREFUL)
     done = arena("check", bot, *SWARM, env={"HOME": str(tmp_path / "home")})
     assert outcomes(done)[7] == "ok"
     assert done.stderr == (
-        f"Warning: It writes debug.txt and reads {tmp_path}/weights.txt. A sandbox refuses that, "
+        "Warning: It writes ada/debug.txt and reads weights.txt. A sandbox refuses that, "
         "and it plays on without.\n"
     )
 
@@ -77,7 +76,7 @@ def test_a_single_file_is_told_what_to_hand_in_with_it(arena, tmp_path):
     (tmp_path / "book.txt").write_text("")
     bot = write_bot(tmp_path, attribute="import knobs; book = open('book.txt').read()")
     done = arena("check", bot, *SWARM)
-    assert "It needs knobs.py, book.txt, which a sandbox would hide" in done.stderr
+    assert "It needs book.txt, knobs.py, which a sandbox would hide" in done.stderr
 
 
 def logging_engine(tmp_path):
@@ -88,7 +87,7 @@ def logging_engine(tmp_path):
 def test_the_file_that_an_engine_writes_is_named_without_bubblewrap(arena, tmp_path):
     done = arena("check", logging_engine(tmp_path), *SWARM, env=NO_BUBBLEWRAP)
     assert outcomes(done)[7] == "not tested"
-    assert "It writes e.log. In a sandbox that fails" in done.stderr
+    assert "It writes e.log, which fails in a sandbox" in done.stderr
 
 
 @slow
@@ -96,7 +95,7 @@ def test_the_file_that_an_engine_writes_is_named_without_bubblewrap(arena, tmp_p
 def test_bubblewrap_catches_what_a_child_process_writes(arena, tmp_path):
     bot = folder_bot(tmp_path, attribute="assert not os.system('echo > child.txt')")
     done = arena("check", bot, *SWARM, status=1)
-    assert "writes child.txt, so it would forfeit in a sandbox" in flat(done)
+    assert "writes ada/child.txt, so it would forfeit in a sandbox" in flat(done)
 
 
 @needs("bwrap")

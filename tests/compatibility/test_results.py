@@ -29,8 +29,16 @@ def records(data):
     return [json.loads(line) for line in data.splitlines()]
 
 
-def untimed(record):
-    return record | {"seconds": [seconds is not None for seconds in record["seconds"]]}
+def as_played(record):
+    """Only a built-in bot keeps the fingerprint that this release gave it."""
+    built_in = ("random", "greedy", "alphabeta", "mcts", "champion")
+    kept = [
+        text for side, text in record["fingerprint"].items() if record[side].startswith(built_in)
+    ]
+    return record | {
+        "seconds": [each is not None for each in record["seconds"]],
+        "fingerprint": kept,
+    }
 
 
 def assert_same_report(data, then):
@@ -95,13 +103,13 @@ def test_a_run_resumes_to_the_records_of_the_release(printed, tmp_path, monkeypa
     monkeypatch.delenv("ARENA_PURE_PYTHON", raising=False)  # the champion needs the native rules
     monkeypatch.chdir(shutil.copytree(FIXTURES / "tournaments", tmp_path, dirs_exist_ok=True))
     folder, kept = copy_of(name, tmp_path), FIXTURES / name
-    printed("run", f"{name}.yaml")
+    printed("run", f"{name}.yaml", "--allow-changed")  # it kept no digests of its bots' files
 
     now = records(printed("export", folder))
     before, after = (records((kept / f"{x}.jsonl").read_bytes()) for x in ("export", "resumed"))
     assert 0 < len(before) < len(after)
     assert [record for record in before if record not in now] == []
-    assert list(map(untimed, now)) == list(map(untimed, after))
+    assert list(map(as_played, now)) == list(map(as_played, after))
     ratings = (folder / "ratings.csv").read_bytes()
     assert_keeps(ranked(ratings), csv_rows((kept / "resumed.csv").read_bytes()))
 

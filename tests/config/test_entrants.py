@@ -11,8 +11,7 @@ from arena.config.reader import load_config
 from arena.errors import InputError
 from arena.players.program import bot_environment
 from tests.conftest import needs
-from tests.players.test_fingerprint import write
-from tests.processes import play, records, write_tournament
+from tests.processes import play, records, write, write_tournament
 
 BOT = "from arena_bots.random_bot import RandomBot\nclass Mine(RandomBot): pass\n"
 SECRET = "open-sesame-4711"

@@ -32,7 +32,7 @@ class Mine(Bot):
         assert not os.environ.get("BROKEN")
         self.index = int((Path(__file__).parent / f"index-{1}.txt").read_text())
         self.book = book and Path(book).read_text()
-        open("trace.txt", "a").close()
+        open("trace.txt", "a").write(".")
 
     def choose_move(self, state, clock):
         return pick(state.legal_moves(), self.index)
@@ -53,7 +53,8 @@ def ladder(tmp_path, monkeypatch):
 def add(ladder, spec, matches=0, name=None):
     """Up to the point where the matches would start."""
     state = State.read(ladder) or State(ladder, Terms(load_game("swarm"), TimeControl(20), 0))
-    planned = commands.add(state, Candidate.of(spec, name, ladder), "", matches, Outcome(ladder))
+    candidate = Candidate.of(spec, name, state.terms.board)
+    planned = commands.add(state, candidate, "", matches, Outcome(ladder))
     if planned:
         save(planned.config())
     return planned
@@ -70,7 +71,7 @@ def test_a_version_is_frozen_with_its_helpers_data_and_parameters(ladder, tmp_pa
     frozen = {path.name for path in (ladder / "bots/my_bot@1").glob("[!.]*")}
     assert frozen >= {"my_bot.py", "helper.py", "index-1.txt", "book.txt"}
     first = find_bot("my_bot@1")
-    assert "trace.txt" not in first.code.digests
+    assert "trace.txt" not in first.makeup.files
 
     (tmp_path / "index-1.txt").write_text("1")
     assert add(ladder, "./my_bot.py(book=book.txt)").budget.newcomer == "my_bot@2"
@@ -88,14 +89,14 @@ def test_a_bot_that_cannot_start_takes_no_number_and_a_killed_freeze_leaves_noth
         add(ladder, "./my_bot.py(deep=1)")
     with pytest.raises(InputError, match="cannot name a version"):
         add(ladder, "./my_bot.py", name="../up")
-    (ladder / "bots/.draft").mkdir()
+    (ladder / "bots/.draft").mkdir(parents=True)
     (ladder / "bots/.draft/half.py").touch()
     add(ladder, "./my_bot.py")
     assert [path.name for path in (ladder / "bots").iterdir()] == ["my_bot@1"]
     assert not (ladder / "bots/my_bot@1/half.py").exists()
 
     # Killed after the copy and before the store.
-    Candidate.of("random", None, ladder).freeze(ladder, "", load_game("swarm"), [])
+    Candidate.of("random", None, load_game("swarm")).freeze(ladder, "", [], [])
     assert add(ladder, "random", 6).budget.newcomer == "random@1"
     assert State.read(ladder).left == 6
 

@@ -55,14 +55,14 @@ def test_folders_of_different_rules_are_not_merged(tmp_path):
         build_report(folders)
 
 
-def test_a_changed_env_is_reported_and_makes_two_programs_of_one(tmp_path):
+def test_a_changed_env_makes_two_programs_of_one(tmp_path):
     for rounds, depth in ((1, "1"), (2, "9")):
         bots = [
             {"name": n, "use": "random", "env": {"DEPTH": d}} for n, d in (("a", depth), ("b", "2"))
         ]
         write_tournament(tmp_path, bots=bots, rounds=rounds)
-        report = build_report([play(tmp_path, workers=1).folder])
-    assert report.warnings == ("the `env` of a was changed, so its matches may not be alike",)
+        report = build_report([play(tmp_path, workers=1, allow_changed=True).folder])
+    assert report.remarks == {"a": "mixes 2 versions"}
     assert aliases_in(report.sources) == []
 
 

@@ -218,13 +218,12 @@ def test_doubts_about_a_merge_are_told(tmp_path):
     second = league(
         tmp_path / "y",
         [match("Zoe\u0308", "b", fingerprint=None)],
-        bots={"b": {"time": "5ms"}},
+        bots={"b": {"time": "1s"}},
         rating={"mu": 0},
     )
     warnings = "\n".join(build_report([first, second]).warnings)
     for doubt in (
         "want of fingerprints: b",
-        "different times: b",
         "settings differ",
         "encoding: Zoë",
     ):

@@ -148,7 +148,8 @@ def test_edited_code_is_refused_unless_allowed(tmp_path, bot, edited):
     (tmp_path / "mine/data").mkdir(parents=True)
     for path in (edited, "helper.py", "mine/helper.py"):
         (tmp_path / path).write_text("")
-    (tmp_path / bot).write_text("import helper\n" + BOT)
+    reads = f"open({str(tmp_path / edited)!r}).close()\n" if edited.endswith(".txt") else ""
+    (tmp_path / bot).write_text("import helper\n" + reads + BOT)
     write_tournament(tmp_path, bots=[bot, "random"])
     play(tmp_path)
     with (tmp_path / edited).open("a") as file:
@@ -169,10 +170,12 @@ def test_a_bot_folder_may_hold_the_tournament_and_its_results(tmp_path):
     assert len(records(outcome.folder)) == 4
 
 
-def test_an_edit_during_the_run_draws_a_warning(tmp_path):
+def test_a_bot_that_rewrites_its_own_code_stops_the_run(tmp_path):
     (tmp_path / "mine.py").write_text(BOT + "open(__file__, 'a').write('#')\n")
     write_tournament(tmp_path, bots=["mine.py", "random"])
-    assert "mine was edited during a run" in build_report([play(tmp_path).folder]).warnings[0]
+    with pytest.raises(InputError, match=r"mine: mine\.py differs"):
+        play(tmp_path)
+    assert records(tmp_path / "results/cup") == []
 
 
 def test_fresh_moves_the_old_results_and_deletes_nothing(tmp_path):

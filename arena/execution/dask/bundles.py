@@ -30,7 +30,7 @@ class Bundle:
 
 def travels(program: Program) -> bool:
     """An installed bot is installed on the workers too."""
-    return bool(program.source or program.command or program.copy)
+    return bool(program.source or program.command or program.version)
 
 
 def pack(entrants: Iterable[Entrant]) -> dict[str, Bundle]:
@@ -42,7 +42,7 @@ def pack(entrants: Iterable[Entrant]) -> dict[str, Bundle]:
             continue
         with suppress(OSError):  # then it has to be there already
             read, limit = own_files(entrant), min(MAX_BOT_BYTES, room)
-            if read and (left := limit - _size(read)) >= 0:
+            if (read or entrant.program.version) and (left := limit - _size(read)) >= 0:
                 layout = layout_of(entrant, read | spare_files(entrant, left))
                 room -= _size(layout.files.values())
                 files = {name: _read(path) for name, path in layout.files.items()}
@@ -68,13 +68,13 @@ def unpack(entrant: Entrant, bundle: Bundle, folder: Path) -> Entrant:
     return find_copy(entrant, bundle.layout, folder)
 
 
-def find_here(entrant: Entrant, own_file: Path | None) -> Entrant:
+def find_here(entrant: Entrant, base: Path, own_file: Path | None) -> Entrant:
     """The same bot on this machine. Its `problem` is set if that is missing or differs.
 
     Its paths start from the tournament's folder if this machine has it, or the working directory.
     """
     problems, program, makeup = [], entrant.program, entrant.makeup
-    for folder in filter(os.path.isdir, [program.base, Path.cwd()]):
+    for folder in filter(os.path.isdir, [base, Path.cwd()]):
         ignored = [folder / own_file.name] if own_file else []
         try:
             found = from_entry(entry_of(entrant), folder, ignored).program

@@ -98,7 +98,7 @@ class Service:
             require_sandbox()
         missing = {}
         for entrant in self._playing():
-            found = find_here(entrant, self._setup.path)
+            found = find_here(entrant, self._setup.base, self._setup.path)
             if found.program.problem:
                 missing[entrant.name] = found.program.problem
             else:
