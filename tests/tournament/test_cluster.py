@@ -246,7 +246,8 @@ def test_a_mismatch_names_the_worker_even_if_it_joins_late(cluster, tmp_path):
         said = await_line(process, "(newer) gets no matches")
         assert f"it has arena 9.9, and this is {version('hexarena')}" in said
         cluster.add_worker("edited", files={"mine.py": BOT + "# edited\n"})
-        assert "the same Mine: it differs" in await_line(process, "(edited) gets no matches")
+        said = await_line(process, "(edited) gets no matches")
+        assert "the same Mine" in said and "mine.py differs" in said
         gate.open()
         finish(process)
     assert set(sites(tmp_path).values()) == {"good"}

@@ -140,7 +140,8 @@ class Service:
             for color, reading in record.readings.items():  # only this machine has the files
                 assert isinstance(reading, Reading)
                 entrant = self._entrants[record.bot(Color(color))]
-                seen = entrant.makeup.seen(reading, entrant.program)
+                missing = {path: "" for path in reading.looked if not os.path.lexists(path)}
+                seen = entrant.makeup.seen(replace(reading, looked=missing), entrant.program)
                 record.readings[color] = replace(seen, elsewhere=True)
         return BatchResult(outcomes, monotonic() - started)
 
