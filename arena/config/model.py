@@ -76,9 +76,9 @@ class BotEntry(Section):
     games: fields.GameNames | None = None
     """The games that an engine can play."""
     dir: fields.Folder | None = None
-    """The folder that it runs in. Its command is read from there, and that folder is its files."""
+    """The folder that it runs in. Its command is read from there, and a sandbox shows it that."""
     files: fields.Paths | None = None
-    """Files, folders or patterns. Just these, and its program, are its files."""
+    """Files, folders or patterns that a sandbox shows it, and that are copied with it."""
     env: fields.Env | None = None
     """Environment variables for it. Their values are never stored or shown."""
 
