@@ -34,7 +34,7 @@ class Reading:
 
     read: dict[str, str]
     looked: dict[str, str]  # asked about, found missing or listed, but not read
-    written: set[str]
+    written: set[str]  # like `looked`, since the last reading
     stale: set[str]  # changed by others since it read them
     blind: bool = False  # nothing could be observed, so `read` is what its entry declares
 
@@ -88,9 +88,9 @@ class Makeup:
 
     @property
     def fingerprint(self) -> str:
-        parts = sorted(
-            (Path(name).name or ENTRY, text) for name, text in self.files.items() if text
-        )
+        # The path of a file outside its home depends on where the project is.
+        names = {name: Path(name).name if name.startswith("../") else name for name in self.files}
+        parts = sorted((names[name], digest) for name, digest in self.files.items() if digest)
         contents = b"".join(os.fsencode(name) + bytes.fromhex(digest) for name, digest in parts)
         return self.given or _hash(self.launch, contents)
 
@@ -145,7 +145,9 @@ class Makeup:
         """
         before = self._size()
         self.blind |= seen.blind
-        self.written |= {self._name_of(name, seen.home) for name in seen.written}
+        for name in (self._name_of(name, seen.home) for name in seen.written):
+            if len(self.written) < MAX_LOOKED or name in self.files:
+                self.written.add(name)
         for theirs, digest in seen.files.items():
             if (name := self._name_of(theirs, seen.home)) not in self.files:
                 was = self._expected(name)
@@ -160,6 +162,17 @@ class Makeup:
         for name in [name for name in self.files if is_among(name, self.written)]:
             del self.files[name]
         return self._size() != before
+
+    def after(self, readings: Iterable[Reading], program: Program) -> tuple[Self, dict[str, str]]:
+        """With what the bot read as it was tried, and the files in which that conflicts."""
+        makeup = deepcopy(self)
+        conflicts: dict[str, str] = {}
+        for number, reading in enumerate(readings):
+            seen = makeup.seen(reading, program)
+            seen.at_start = set() if number else set(seen.files)
+            conflicts |= makeup.conflicts(seen)
+            makeup.add(seen)
+        return makeup, {name: how for name, how in conflicts.items() if name not in makeup.written}
 
     def news(self, seen: "Makeup") -> dict[str, str]:
         """The files that a process was the first to read or to find missing, by our names."""
@@ -225,7 +238,8 @@ class Makeup:
 def entry_file(program: Program) -> Path | None:
     """The file that is launched, unless that is only an interpreter."""
     if program.command:
-        return None if is_interpreter(executable := Path(program.command[0])) else executable
+        executable, *arguments = program.command
+        return None if arguments and is_interpreter(Path(executable)) else Path(executable)
     return program.source
 
 

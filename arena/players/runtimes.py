@@ -22,14 +22,17 @@ _INTERPRETER = re.compile(
     r"(python|pypy|uv|java|node|deno|bun|ruby|perl|lua|luajit|php|julia|dotnet|mono|Rscript"
     r"|cargo|rustc|(ba|da|z|k)?sh|env)[\d.]*t?"
 )
-_SYSTEM = ["/bin", "/sbin", "/lib", "/lib64", "/etc", "/dev", "/proc", "/sys", "/System"]
+_SYSTEM = ["/bin", "/sbin", "/lib", "/lib64", "/etc", "/proc", "/sys", "/System"]
 _SYSTEM += [f"/usr/{name}" for name in ("bin", "sbin", "lib", "lib64", "libexec", "share")]
+_SYSTEM += [f"/dev/{name}" for name in ("fd", "stdin", "stdout", "stderr", "null")]
 _SYSTEM += ["/usr/include", "/usr/local/lib", "/var/cache", "/var/run", "/nix/store"]
 _RUNTIME_PARTS = ("lib", "lib64", "libexec", "conf", "ssl", "pyvenv.cfg")
 
 
 def is_interpreter(executable: Path) -> bool:
-    return bool(_INTERPRETER.fullmatch(executable.name))
+    return executable.parent.name in ("bin", "shims") and bool(
+        _INTERPRETER.fullmatch(executable.name)
+    )
 
 
 def is_platform(path: Path) -> bool:

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from arena.execution.pool import Lost
 from arena.games import Color
@@ -166,15 +165,3 @@ class Ledger:
     def _add(self, entrant: Entrant, seen: Makeup) -> None:
         if entrant.makeup.add(seen):
             self._unsaved.add(entrant.name)
-
-
-def with_probes(entrant: Entrant, readings: Iterable[Reading]) -> tuple[Makeup, dict[str, str]]:
-    """Its makeup with what it read as it started, and the files in which that conflicts."""
-    makeup = deepcopy(entrant.makeup)
-    conflicts: dict[str, str] = {}
-    for number, reading in enumerate(readings):
-        seen = makeup.seen(reading, entrant.program)
-        seen = replace(seen, at_start=set(seen.files)) if number == 0 else seen
-        conflicts |= makeup.conflicts(seen)
-        makeup.add(seen)
-    return makeup, {name: how for name, how in conflicts.items() if name not in makeup.written}

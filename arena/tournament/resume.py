@@ -18,7 +18,6 @@ from arena.store import schedule as stored
 from arena.store.database import DATABASE
 from arena.store.reader import Board, EmptyStore, open_store
 from arena.store.redo import set_aside_ids, set_aside_records
-from arena.tournament.ledger import with_probes
 from arena.tournament.plan import Plan
 from arena.wording import few
 
@@ -105,12 +104,14 @@ def with_readings(
     for entrant in plan.entrants:
         name, own = entrant.name, readings.get(entrant.name, ())
         if own and not entrant.program.problem:
-            makeup, conflicts = with_probes(entrant, own)
+            makeup, conflicts = entrant.makeup.after(own, entrant.program)
             if conflicts:
                 changed.setdefault(name, entrant.makeup.describe(conflicts, entrant.program))
                 if entrant.program.version:
                     raise InputError(f"{name} is not as it was frozen: {few(changed[name])}")
-                makeup, _ = with_probes(_anew(entrant, entrant.makeup, conflicts), own)
+                makeup, _ = _anew(entrant, entrant.makeup, conflicts).makeup.after(
+                    own, entrant.program
+                )
             entrant = entrant.with_makeup(makeup)
         if earlier and name in changed and name not in earlier.makeups:
             was = earlier.settings["bots"].get(name, {})

@@ -49,19 +49,18 @@ class Journal:
                     self._reread.add(path)
 
     def reading(self) -> Reading:
-        """All that it has read and written so far, and what it has looked for since last asked."""
-        looked = self._take_entries()
+        """All that it has read so far, and what else it has done since it was last asked."""
+        looked, written = self._take_entries(), set()
         for path, was in list(self._may_write.items()):
-            if stamp_of(path) != was:
-                self._written.add(path)
-                self._read.pop(path, None)
+            if (now := stamp_of(path)) != was or not now:
                 del self._may_write[path]
+                self._written.add(path)
+                if self._read.pop(path, None) or now or was:  # or else it came and went
+                    written.add(path)
         stale = {path for path, was in self._read.items() if stamp_of(path) != was} | self._reread
         if self._blind and not self._program.listed:
             looked |= {str(Path(path).parent): FOLDER for path in self._read}
-        return Reading(
-            dict(self._read), looked, set(self._written), stale - self._written, self._blind
-        )
+        return Reading(dict(self._read), looked, written, stale - self._written, self._blind)
 
     def close(self) -> None:
         self._file.close()

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from random import Random
 
@@ -63,9 +62,7 @@ def run_probe(probe: Probe, cache: ProcessCache | None = None) -> ProbeResult:
 def rehearsed(entrant: Entrant, boards: Sequence[Game], limits: Limits) -> tuple[Entrant, str]:
     """The bot with all that it reads to start and to make a few moves, and why it cannot start."""
     result = run_probe(Probe(0, entrant, tuple(boards), limits, rehearses=True))
-    makeup = deepcopy(entrant.makeup)
-    for reading in result.readings:
-        makeup.add(makeup.seen(reading, entrant.program))
+    makeup, _ = entrant.makeup.after(result.readings, entrant.program)
     return entrant.with_makeup(makeup), result.problem
 
 

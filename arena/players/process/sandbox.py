@@ -131,6 +131,8 @@ def _sandbox(files: list[Path], hidden: list[Path], folder: Path) -> list[str]:
                 if inside not in shown:
                     blank = ["--tmpfs"] if path.is_dir() else ["--ro-bind", os.devnull]
                     mounts[inside] = [*blank, str(inside)]
+    if Path("/tmp") in folder.parents and not any(map(folder.is_relative_to, mounts)):
+        mounts[folder] = ["--tmpfs", str(folder)]  # or it could be written, like the rest of /tmp
     argv = [program, *_ISOLATION, *_if_allowed(program, *_NO_NAMESPACES)]
     argv += ["--proc", "/proc", "--dev", "/dev"]
     for temporary in ("/tmp", "/dev/shm"):  # multiprocessing needs the second
