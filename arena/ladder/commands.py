@@ -96,6 +96,6 @@ def _describe(version: Version, observer: RunObserver) -> None:
     observer.note(f"Froze {version.name}: {files}" if files else f"Added {version.name}.")
     if outside := outside_files(locate(f"./{version.name}", version.folder.parent)):
         observer.note(
-            f"It reads {few(outside)} by the full path, and not from its copy. "
-            "It will be refused if that changes."
+            f"It goes on reading {few(outside)} outside its copy, and will be refused if that "
+            "changes. A file is frozen only if the bot finds it from its own folder."
         )

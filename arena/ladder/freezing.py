@@ -104,7 +104,9 @@ class Candidate:
             copy = copy_program(entrant, layout, draft)
             blank = Makeup.of(copy.program, copy.params)
             copy, problem = rehearsed(copy.with_makeup(blank), [self.board], Limits())
-            if needed == (needed := read - copy.makeup.paths(copy.program)):
+            used = copy.makeup.paths(copy.program)
+            copied = {path for name, path in layout.files.items() if draft / name in used}
+            if needed == (needed := read - (used - copied)):
                 break
         if problem:
             raise InputError(f"nothing was added: {entrant.name} starts, but its copy {problem}")

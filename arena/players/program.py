@@ -68,6 +68,16 @@ class Program:
         files = tuple(dict.fromkeys([*self.files, folder]))
         return self if self.is_built_in else replace(self, files=files, copy=folder)
 
+    def variables(self) -> Variables:
+        """Its `env`. A copied engine is also led to its own libraries, and not to the originals
+        that CMake links by their full paths."""
+        copied = self.copy.rglob("lib*.so*") if self.copy and self.command else ()
+        if not (folders := sorted({str(library.parent) for library in copied})):
+            return self.env
+        own = dict(self.env)
+        folders += filter(None, [own.get("LD_LIBRARY_PATH", os.environ.get("LD_LIBRARY_PATH"))])
+        return tuple((own | {"LD_LIBRARY_PATH": os.pathsep.join(folders)}).items())
+
     def declared_files(self) -> list[Path]:
         """What it is taken to read where that cannot be observed: `files`, or its whole folder."""
         whole = self.files if self.package or self.dir or self.copy else (*self.files, self.home)
@@ -124,7 +134,7 @@ def bot_environment(program: Program | None = None) -> dict[str, str]:
     # A nanny also sets this in the process that starts it, and it slows NumPy severalfold.
     if inherited.get("MALLOC_TRIM_THRESHOLD_") == "65536":
         del inherited["MALLOC_TRIM_THRESHOLD_"]
-    own = dict(program.env) if program else {}
+    own = dict(program.variables()) if program else {}
     threads = thread_limits(inherited | own)
     environment = {**inherited, **threads, "PYTHONHASHSEED": "0", "PYTHONBREAKPOINT": "0"}
     if search_path := environment.get("PYTHONPATH"):  # a bot has another working directory

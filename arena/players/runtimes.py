@@ -25,7 +25,14 @@ _INTERPRETER = re.compile(
 _SYSTEM = ["/bin", "/sbin", "/lib", "/lib64", "/etc", "/proc", "/sys", "/System"]
 _SYSTEM += [f"/usr/{name}" for name in ("bin", "sbin", "lib", "lib64", "libexec", "share")]
 _SYSTEM += [f"/dev/{name}" for name in ("fd", "stdin", "stdout", "stderr", "null")]
-_SYSTEM += ["/usr/include", "/usr/local/lib", "/var/cache", "/var/run", "/nix/store"]
+_SYSTEM += [
+    "/usr/include",
+    "/usr/local/lib",
+    "/usr/local/ssl",
+    "/var/cache",
+    "/var/run",
+    "/nix/store",
+]
 _RUNTIME_PARTS = ("lib", "lib64", "libexec", "conf", "ssl", "pyvenv.cfg")
 
 
@@ -48,6 +55,7 @@ def platform_of(program: Program) -> list[Path]:
     parts = {part for each in (*named, *interpreters_on(search)) for part in runtime_of(each)}
     # A project may itself have a bin/python, and its own code in lib/.
     own = {folder / "lib" for folder in (program.home, *program.home.parents[:-1])}
+    parts |= {path.parent.parent for path in parts if path.parts[-3:] == (".cargo", "bin", "cargo")}
     return [*_common(), *(parts - own)]
 
 

@@ -73,9 +73,9 @@ def confine(
         f for f in program.files if not f.is_symlink() or set(f.parents).isdisjoint(program.files)
     ]
     hidden = [other for other in (*limits.hidden, *program.ignored) if other not in program.files]
-    if program.env:
+    if variables := program.variables():
         argv = [sys.executable, "-I", "-S", "-c", _UNWRAP, *argv]
-    wrapped = {_WRAPPED + name: value for name, value in program.env}
+    wrapped = {_WRAPPED + name: value for name, value in variables}
     return [*_sandbox(shown, hidden, program.folder), *argv], _common(
         environment, program
     ) | wrapped
