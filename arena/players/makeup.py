@@ -132,7 +132,7 @@ class Makeup:
         # One file in the place of another, as when an inherited variable says which to load.
         at_start = {self._name_of(name, other.home) for name in other.at_start}
         dropped = {self.files.get(name) for name in self.at_start - at_start} - {None}
-        if dropped - set(ours.values()):
+        if not found and dropped - set(ours.values()):
             found |= dict.fromkeys(at_start - self.files.keys() - found.keys(), "is new")
         written = self.written | {self._name_of(name, other.home) for name in other.written}
         return {name: how for name, how in found.items() if not is_among(name, written)}
