@@ -115,6 +115,7 @@ def test_an_engine_is_frozen_with_the_network_that_it_opens_by_default(tmp_path)
     assert numbers_of_ada() == [[1]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "file", "text"),
     [(reads("net"), "net", "3"), ("__import__('plan').number", "plan.py", "number = 3")],

@@ -43,8 +43,13 @@ def assert_is_a_change(folder, ada, edit, how, **keys):
     ("entry", "file", "keys"),
     [
         ("ada.py", "weights.json", {}),
-        ("ada/bot.py", "ada/book.pgn", {}),
-        pytest.param("ada/bot.py", "ada/weights.json", {"sandbox": True}, marks=needs("bwrap")),
+        pytest.param("ada/bot.py", "ada/book.pgn", {}, marks=pytest.mark.slow),
+        pytest.param(
+            "ada/bot.py",
+            "ada/weights.json",
+            {"sandbox": True},
+            marks=[pytest.mark.slow, needs("bwrap")],
+        ),
     ],
     ids=["beside it", "a book", "in the sandbox"],
 )
@@ -55,6 +60,7 @@ def test_new_data_makes_another_bot(tmp_path, entry, file, keys):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "answer",
     [
@@ -69,6 +75,7 @@ def test_an_optional_file_that_appears_makes_another_bot(tmp_path, answer):
     assert_is_a_change(tmp_path, "ada.py", lambda: write(tmp_path, appear), "books/new.txt is new")
 
 
+@pytest.mark.slow
 def test_a_database_that_is_opened_for_writing_but_only_read_counts(tmp_path):
     def store(number):
         with closing(sqlite3.connect(tmp_path / "book.db")) as book:
@@ -80,6 +87,7 @@ def test_a_database_that_is_opened_for_writing_but_only_read_counts(tmp_path):
     assert_is_a_change(tmp_path, "ada.py", lambda: store(9), "book.db differs")
 
 
+@pytest.mark.slow
 def test_a_link_that_is_pointed_elsewhere_makes_another_bot(tmp_path):
     write(tmp_path, {"ada.py": bot(reads("current/net")), "v1/net": "1", "v2/net": "9"})
     (tmp_path / "current").symlink_to("v1")
@@ -88,6 +96,7 @@ def test_a_link_that_is_pointed_elsewhere_makes_another_bot(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_helper_counts_by_its_source_though_python_reads_its_bytecode(tmp_path):
     write(tmp_path, {"wren.py": PYTHON_ENGINE, "plan.py": "number = 1"})
     subprocess.run([sys.executable, "-m", "py_compile", "plan.py"], cwd=tmp_path, check=True)
@@ -132,6 +141,7 @@ def test_a_file_that_is_only_mentioned_or_written_is_no_part_of_it(tmp_path):
     assert (played(results), versions(results)) == (4, [[1]])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "save",
     [

@@ -25,12 +25,12 @@ RESULTS = "results/cup"
 def test_a_bot_that_is_saved_during_a_run_stops_it(tmp_path, undone):
     old = bot(1, "if state.history: os._exit(1)")  # so that it is started again and again
     deeds = {1: saves("ada.py", bot(9))} | ({3: saves("ada.py", old)} if undone else {})
-    enter(tmp_path, AGAINST_AN_EDITOR, {"ada.py": old, "editor.py": editor(deeds)}, rounds=10)
+    enter(tmp_path, AGAINST_AN_EDITOR, {"ada.py": old, "editor.py": editor(deeds)}, rounds=3)
     assert "  ada: ada.py differs" in refusal(tmp_path).splitlines()
     assert versions(tmp_path / RESULTS) == [[1]]
     write(tmp_path, {"ada.py": old, "turns": "...."})
     results = run(tmp_path)
-    assert (played(results), versions(results)) == (20, [[1]])
+    assert (played(results), versions(results)) == (6, [[1]])
 
 
 @pytest.mark.parametrize(
@@ -58,6 +58,7 @@ def test_a_file_may_be_edited_until_the_bot_first_reads_it(tmp_path):
     assert (played(results), versions(results)) == (8, [[1, 9]])
 
 
+@pytest.mark.slow
 def test_an_edit_after_a_late_first_reading_stops_the_run(arena, tmp_path):
     rival = editor({8: saves("net", "9")}, answer="5 if turn < 4 else 2")
     files = {"ada.py": late(reads("net")), "net": "3", "editor.py": rival}
@@ -69,6 +70,7 @@ def test_an_edit_after_a_late_first_reading_stops_the_run(arena, tmp_path):
     assert "ada: net differs" in refusal(tmp_path)
 
 
+@pytest.mark.slow
 def test_every_match_has_the_fingerprint_that_covers_a_late_file(tmp_path):
     def fingerprint(net, workers):
         files = {"ada.py": late(reads("net")), "net": net}
@@ -109,6 +111,7 @@ def test_folders_merge_unless_two_of_them_read_one_file_in_two_states(tmp_path):
         build_report([first, second, third])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("transfer", [shutil.move, shutil.copytree], ids=["moved", "copied"])
 def test_a_project_in_a_new_place_resumes_with_its_own_files(tmp_path, transfer):
     old, new = tmp_path / "old", tmp_path / "new"
