@@ -4,6 +4,7 @@ import marshal
 import os
 import time
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -26,9 +27,10 @@ class Journal:
     same path may be another file inside the sandbox, so nothing else is noted of it."""
 
     def __init__(self, program: Program, temporary: str, confined: bool) -> None:
-        within = program.files if confined else [Path("/")]
-        skip = [*platform_of(program), *([Path(temporary)] if temporary else [])]
-        scope = marshal.dumps(tuple(map(_prefixes, (within, skip, own_installed(program)))))
+        within, skip, keep = _scope(program, confined)
+        scope = marshal.dumps(
+            (within, skip + _prefixes([Path(temporary)] if temporary else []), keep)
+        )
         self._file = TemporaryFile(buffering=0)  # noqa: SIM115 (see `close`)
         self.fd, self._taken = self._file.fileno(), self._file.write(scope)
         self._program, self._confined, self._started = program, confined, time.time_ns()
@@ -93,6 +95,12 @@ class Journal:
             for name in {path, self._looked.get(stamp, path)} - self._written:
                 if self._read.setdefault(name, stamp) != stamp:
                     self._reread.add(name)
+
+
+@lru_cache(maxsize=1024)
+def _scope(program: Program, confined: bool) -> list[tuple[bytes, ...]]:
+    within = program.files if confined else [Path("/")]
+    return [*map(_prefixes, (within, platform_of(program), own_installed(program)))]
 
 
 def _prefixes(paths: Iterable[Path]) -> tuple[bytes, ...]:
