@@ -9,7 +9,18 @@ from arena.formats import FORMATS
 
 ROOT = Path(__file__).parents[1]
 # Each may import only from those before it.
-LAYERS = ["errors", "names", "wording", "seeds", "specs", "plugins", "private", "games", "players"]
+LAYERS = [
+    "errors",
+    "names",
+    "wording",
+    "seeds",
+    "specs",
+    "plugins",
+    "private",
+    "origin",
+    "games",
+    "players",
+]
 LAYERS += ["match", "pettingzoo", "check", "stats", "store", "results", "config", "submissions"]
 LAYERS += ["formats"]
 LAYERS += ["execution", "tournament", "ladder", "analysis", "play", "views"]

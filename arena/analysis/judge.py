@@ -34,6 +34,7 @@ class Judge:
     bot: Entrant
     seconds: float  # for the first search of a position
     seed: int = 0
+    limits: Limits = LIMITS
 
     def ask(self, state: State, deep: bool, cache: ProcessCache) -> Answer:
         with suppress(BotFailure):  # its process is then gone, and a new one may do better
@@ -48,12 +49,12 @@ class Judge:
         """With a fingerprint of all that it reads, by which its stored work is found."""
         if self.bot.program.is_built_in:
             return self
-        return replace(self, bot=rehearsed(self.bot, [game], LIMITS)[0])
+        return replace(self, bot=rehearsed(self.bot, [game], self.limits)[0])
 
     def check(self, game: Game) -> None:
         """Raises `InputError` if it cannot start on this board."""
         try:
-            with UgiClient(self.bot, game, TimeControl(self.seconds), self.seed, LIMITS):
+            with UgiClient(self.bot, game, TimeControl(self.seconds), self.seed, self.limits):
                 pass
         except BotFailure as failure:
             raise InputError(one_line(f"the judge {self.bot.name} {failure}")) from None
@@ -62,7 +63,9 @@ class Judge:
         """Each search is a match of its own, so that none depends on those before it."""
         time = TimeControl(self.seconds * (DEEPER if deep else 1))
         seed = derive(self.seed, deep, *state.history)
-        with UgiClient(replace(self.bot, time=time), state.game, time, seed, LIMITS, cache) as bot:
+        with UgiClient(
+            replace(self.bot, time=time), state.game, time, seed, self.limits, cache
+        ) as bot:
             try:
                 said = bot.suggest(state)
             except BotFailure as failure:

@@ -51,8 +51,9 @@ def examine(job: Job, record: Record) -> None:
                 state.push(move)
             _look_at(trial, state, stalled)
     if source_of(job.game) and record.end in (End.CRASH, End.ILLEGAL):
-        limits = Limits(sandbox=job.limits.sandbox, hidden=job.limits.hidden)
-        if cause := _fails_any_bot(job.game, limits, job.side(loser).program.folder):
+        program = job.side(loser).program
+        limits = Limits(sandbox=job.limits.confines(program), hidden=job.limits.hidden)
+        if cause := _fails_any_bot(job.game, limits, program.folder):
             raise RulesFault(job.game, cause)
 
 

@@ -276,7 +276,7 @@ class Checkup:
 
     def _fault(self, failed: ScenarioFailed) -> Fault:
         state, hint = failed.state, advice.for_failure(self._entrant, failed)
-        if self._limits.sandbox and failed.failure.end is End.CRASH:
+        if self._limits.confines(self._entrant.program) and failed.failure.end is End.CRASH:
             hint += f" {RULES}"
         return Fault(
             str(failed.failure),

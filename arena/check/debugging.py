@@ -22,7 +22,7 @@ from arena.players import ugi
 from arena.players.entrant import Entrant, Limits
 from arena.players.finding import from_entry
 from arena.players.makeup import Makeup
-from arena.players.process.sandbox import confine, require_sandbox
+from arena.players.process.sandbox import confine
 from arena.players.program import Program, bot_environment
 from arena.players.timing import TimeControl, Timer
 
@@ -52,32 +52,24 @@ def turn_at(record: Record, number: int | None) -> Turn:
     return Turn(state.turn, number)
 
 
-def entrant_of(name: str, entry: Mapping[str, Any], base: Path) -> Entrant:
+def entrant_of(name: str, entry: Mapping[str, Any], base: Path, foreign: bool) -> Entrant:
     """A bot of some results, from its `entry` in the stored settings.
 
-    Only the names of its variables are stored, so their values come from our own environment.
+    Only the names of its variables are stored, so their values come from our own environment,
+    unless the results are `foreign` and might name any.
     """
     entrant = from_entry(entry, base)
     if problem := entrant.program.problem:
         raise InputError(f"{name} cannot start: {problem}")
-    env = tuple((key, os.environ[key]) for key in entry.get("env", ()) if key in os.environ)
-    return replace(entrant, program=replace(entrant.program, env=env))
+    names = () if foreign else entry.get("env", ())
+    env = tuple((key, os.environ[key]) for key in names if key in os.environ)
+    stranger = entrant.program.stranger or (foreign and not entrant.program.is_built_in)
+    return replace(entrant, program=replace(entrant.program, env=env, stranger=stranger))
 
 
 def has_changed(entrant: Entrant, makeup: Makeup, played_as: str | None) -> bool:
     """Whether its files differ from those that played under this fingerprint."""
     return played_as != makeup.fingerprint or bool(makeup.changes(entrant.program))
-
-
-def sandbox_limits(bots: Mapping[str, Any], base: Path, results: Path) -> Limits:
-    """They hide what a run hides: its folders, and the other bots."""
-    require_sandbox()
-    hidden = [base, Path.cwd(), results.absolute()]
-    for entry in bots.values():
-        with suppress(InputError):
-            program = from_entry(entry, base).program
-            hidden += program.files[:1] if program.source else ()
-    return Limits(sandbox=True, hidden=tuple(dict.fromkeys(hidden)))
 
 
 def run_debugger(program: Program, lines: str, limits: Limits, played_it: bool) -> None:
@@ -90,16 +82,14 @@ def run_debugger(program: Program, lines: str, limits: Limits, played_it: bool) 
         file.flush()
         argv, environment = debugger_argv(program, file.name), bot_environment(program)
         argv += ["compare"] if played_it and not program.command else []
-        if limits.sandbox:
+        if confined := limits.confines(program):
             shown = replace(program, files=(*program.files, Path(file.name)))
             argv, environment = confine(argv, environment, shown, limits)
         # Ctrl-C would kill bubblewrap, and cannot reach the session inside it.
         with subprocess.Popen(
-            argv, cwd=program.folder, env=environment, start_new_session=limits.sandbox
+            argv, cwd=program.folder, env=environment, start_new_session=confined
         ) as debugger:
-            signal.signal(
-                signal.SIGINT, lambda *_: _interrupt(debugger.pid) if limits.sandbox else None
-            )
+            signal.signal(signal.SIGINT, lambda *_: _interrupt(debugger.pid) if confined else None)
             try:
                 debugger.wait()
             finally:

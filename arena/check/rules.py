@@ -15,6 +15,7 @@ from arena.check.conformance import CHECKS, OutOfTime, Trial
 from arena.games import Game, faults
 from arena.games.faults import RulesFault
 from arena.games.registry import game_file
+from arena.origin import foreign_folder
 from arena.specs import split_spec
 from arena.wording import counted
 
@@ -100,7 +101,8 @@ def names_a_game(spec: str) -> bool:
         return False
     if file := game_file(spec):
         path, attribute = file
-        return os.path.isfile(path) and _holds_a_game(path.read_bytes(), attribute)  # noqa: PTH113
+        is_own = os.path.isfile(path) and not foreign_folder(path)  # noqa: PTH113
+        return is_own and _holds_a_game(path.read_bytes(), attribute)
     name = split_spec(spec)[0].lower()
     bots, games = ({p.name.lower() for p in plugins.installed(kind)} for kind in ("bot", "game"))
     board, _, size = name.rpartition("-")

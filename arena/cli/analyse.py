@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import json
 import shlex
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 import click
 
-from arena.cli.options import bot_option, complete_game, format_option
+from arena.cli.options import bot_option, complete_game, format_option, sandbox_option
 from arena.cli.output import note
 from arena.errors import ArenaError, InputError, did_you_mean, quoted
 from arena.wording import counted, printable
 
 if TYPE_CHECKING:
     from arena.analysis.summary import Moment
+    from arena.games import Game
     from arena.results.replays import Replay
 
 LIMIT = 5
@@ -46,6 +48,7 @@ LIMIT = 5
     help="Positions to judge at once.  [default: the available cores]",
 )
 @click.option("--seed", default=0, show_default=True, metavar="N", help="The judge's seed.")
+@sandbox_option
 @format_option
 def command(
     source: Path | None,
@@ -59,6 +62,7 @@ def command(
     moves: str | None,
     workers: int | None,
     seed: int,
+    sandbox: bool | None,
     form: str,
 ) -> None:
     """Judge each move, and find where a bot went wrong.
@@ -72,13 +76,14 @@ def command(
       arena analyse results/demo 17 --time 1s
       arena analyse --game swarm --size 3 --moves "1. c3 c4 2. b3"
     """
-    from arena.analysis.judge import Judge
+    from arena.analysis.judge import LIMITS, Judge
     from arena.analysis.run import analyse
     from arena.cli.analysis_progress import Display
     from arena.cli.given_match import given_replay
     from arena.execution.local import available_cores
     from arena.players.built_in import strongest_bot
     from arena.players.finding import find_bot
+    from arena.players.process.sandbox import prepared
     from arena.players.timing import TimeControl
     from arena.store.database import DATABASE
     from arena.views.analysis import analysis_blocks, analysis_json
@@ -108,14 +113,13 @@ def command(
         names = ["replay", "debug"] if can_debug else ["replay"]
         return [shlex.join(["arena", name, *match, *at]) for name in names]
 
+    def judge_for(board: Game) -> Judge:
+        judge = find_bot(by or strongest_bot(board))
+        limits = prepared(replace(LIMITS, sandbox=sandbox), [judge.program])
+        return Judge(judge, control.seconds, seed, limits)
+
     with Display() as display:
-        matches = analyse(
-            replays,
-            lambda board: Judge(find_bot(by or strongest_bot(board)), control.seconds, seed),
-            results,
-            workers or available_cores(),
-            display,
-        )
+        matches = analyse(replays, judge_for, results, workers or available_cores(), display)
     if form == "json":
         click.echo(json.dumps(analysis_json(matches, commands), indent=2))
     elif matches:

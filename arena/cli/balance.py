@@ -46,7 +46,7 @@ def command(
     time: str | None,
     seed: int,
     out: Path | None,
-    sandbox: bool,
+    sandbox: bool | None,
     form: str,
     **flags: Any,
 ) -> None:

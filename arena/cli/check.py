@@ -3,7 +3,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -33,8 +32,7 @@ RULES_SECONDS = 5.0  # for a game's file, before bots are tested on it
 @click.option(
     "--sandbox/--no-sandbox",
     default=None,
-    help="Run it only under bubblewrap, as for a stranger's code; or leave out the check of what "
-    "a sandbox would do to it.",
+    help="Run it only in the sandbox, as a stranger's bot is by default; or never there.",
 )
 def command(
     target: str, game: str | None, size: int | None, time: str | None, sandbox: bool | None
@@ -103,18 +101,17 @@ def check_bot(
     from arena.check.checkup import Checkup
     from arena.players.entrant import Limits
     from arena.players.finding import find_bot
-    from arena.players.process.sandbox import require_sandbox
+    from arena.players.process.sandbox import prepared
     from arena.players.timing import TimeControl
     from arena.views.checks import finding_lines, verdict
 
     entrant = find_bot(spec)
     times = [TimeControl.parse(text) for text in (TIMES if time is None else [time])]
     findings: list[Finding] = []
-    limits = Limits(sandbox=True, hidden=(Path.cwd(),)) if sandbox else Limits()
-    if sandbox:
-        require_sandbox()
+    limits = prepared(Limits(sandbox=sandbox), [entrant.program])
+    for_sandbox = sandbox is None and not entrant.program.stranger
     require_sound(chosen := boards(game, size))
-    checkup = Checkup(entrant, chosen, times, limits, exact=False, for_sandbox=sandbox is None)
+    checkup = Checkup(entrant, chosen, times, limits, exact=False, for_sandbox=for_sandbox)
     for finding in checkup.findings():
         click.echo("\n".join(finding_lines(finding, findings)))
         findings.append(finding)

@@ -16,7 +16,8 @@ from arena.cli.output import note, warn
 @click.option(
     "--sandbox/--no-sandbox",
     default=None,
-    help="Run the bot and its debugger under bubblewrap.  [default: if the run did]",
+    help="Run the bot and its debugger under bubblewrap.  [default: if it is a stranger's, or the "
+    "run had `sandbox: true`]",
 )
 def command(
     results: Path, match_id: int, at: int | None, bot: str | None, sandbox: bool | None
@@ -35,13 +36,15 @@ def command(
         entrant_of,
         has_changed,
         run_debugger,
-        sandbox_limits,
         script,
         turn_at,
     )
-    from arena.errors import ArenaError, InputError
+    from arena.errors import InputError
+    from arena.origin import foreign_folder
     from arena.players.entrant import Limits
     from arena.players.finding import find_bot
+    from arena.players.process.sandbox import prepared
+    from arena.players.secrets import HIDDEN
     from arena.players.upgrades import upgraded
     from arena.results.project import project_of
     from arena.store.reader import open_store
@@ -61,15 +64,12 @@ def command(
         with suppress(InputError):  # someone else's folder does not redefine what a spec names
             find_bot(name)
             entries = {other: entry for other, entry in entries.items() if other != name}
-    entrant = entrant_of(name, entries[name], base) if name in entries else find_bot(name)
+    foreign = foreign_folder(store.folder) is not None
+    entrant = entrant_of(name, entries[name], base, foreign) if name in entries else find_bot(name)
     if name == mover:
         entrant = entrant.with_params((record.params or {}).get(turn.color))
-    limits = Limits()
-    if settings.get("sandbox") if sandbox is None else sandbox:
-        try:
-            limits = sandbox_limits(entries, base, store.folder)
-        except ArenaError as error:
-            raise ArenaError(f"{error}\nIf you trust the bot, add --no-sandbox.") from None
+    sandbox = True if sandbox is None and settings.get("sandbox") is True else sandbox
+    limits = prepared(Limits(sandbox=sandbox), [entrant.program], base, store.folder)
     if turn.number > len(record.moves):
         note(f"Match {record.id}: {record.detail}")
     else:
@@ -77,7 +77,7 @@ def command(
         note(f"Match {record.id}, move {turn.number}: {who} {record.moves[turn.number - 1]}")
     if entrant.program.use != name:
         note(f"{name} is {entrant.program.use}")
-    if limits.sandbox:
+    if limits.confines(entrant.program):
         note("The bot and the debugger are in the sandbox.")
     entry = entries.get(name, {})
     played_as = (record.fingerprint or {}).get(turn.color)
@@ -86,4 +86,6 @@ def command(
         warn(f"{name} has changed since this match, so it may not do as it did")
     if unset := [variable for variable in entry.get("env", ()) if variable not in os.environ]:
         warn(f"it played with {', '.join(unset)} set; values are not stored, so set them yourself")
+    if HIDDEN in f"{entry.get('use')} {entry.get('params')}":
+        warn("its secrets are not stored; to give them, write its whole spec after --bot")
     run_debugger(entrant.program, script(record, turn, entrant), limits, played_it=name == mover)

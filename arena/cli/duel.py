@@ -42,7 +42,7 @@ def command(
     openings: str,
     seed: int,
     out: Path | None,
-    sandbox: bool,
+    sandbox: bool | None,
     form: str,
     **flags: Any,
 ) -> None:
@@ -58,9 +58,10 @@ def command(
     from arena.cli.running import new_folder, run_and_report
     from arena.config.reader import load_config
     from arena.names import MAX_NAME
+    from arena.players.secrets import masked_spec
     from arena.tournament.run import Options
 
-    first, second = (spec.strip()[-(MAX_NAME - 2) :] for spec in bots)
+    first, second = (masked_spec(spec).strip()[-(MAX_NAME - 2) :] for spec in bots)
     names = (first, f"{second}#2" if first == second else second)
     folder = out or new_folder("duel")
     settings: dict[str, Any] = {

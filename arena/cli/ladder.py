@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -52,6 +53,7 @@ def command() -> None:
 @out_option
 @shared.workers_option
 @shared.cluster_option
+@shared.sandbox_option
 @shared.format_option
 def add(
     bot: str,
@@ -63,6 +65,7 @@ def add(
     time: str,
     seed: int,
     out: Path | None,
+    sandbox: bool | None,
     form: str,
     **flags: Any,
 ) -> None:
@@ -86,12 +89,15 @@ def add(
     with claimed(folder):
         earlier = State.read(folder)
         terms = _terms(earlier, game, size, time, seed)
-        state, candidate = earlier or State(folder, terms), Candidate.of(bot, name, terms.board)
+        state, candidate = (
+            earlier or State(folder, terms),
+            Candidate.of(bot, name, terms.board, sandbox),
+        )
         planned = commands.add(state, candidate, one_line(note), matches, Display(folder.name))
         if planned is None:
             _show(folder, form)
         else:
-            _run(planned, options, form)
+            _run(replace(planned, sandbox=sandbox), options, form)
 
 
 @command.command()
@@ -101,12 +107,14 @@ def add(
 @out_option
 @shared.workers_option
 @shared.cluster_option
+@shared.sandbox_option
 @shared.format_option
 def play(
     version: str | None,
     matches: int | None,
     seed: int | None,
     out: Path | None,
+    sandbox: bool | None,
     form: str,
     **flags: Any,
 ) -> None:
@@ -126,7 +134,7 @@ def play(
 
     folder, options = _folder(out), Options(**flags)
     with claimed(_existing(folder).folder):
-        state = _existing(folder)
+        state = replace(_existing(folder), sandbox=sandbox)
         if seed is not None:
             _require_same(state, "--seed", state.terms.seed, seed)
         _run(commands.play(state, version, matches, Display(folder.name)), options, form)

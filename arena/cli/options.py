@@ -90,7 +90,9 @@ allow_changed_option = click.option(
     "--allow-changed", is_flag=True, help="Resume although a bot's code has changed."
 )
 sandbox_option = click.option(
-    "--sandbox", is_flag=True, help="Run bots under bubblewrap, as `sandbox: true` does."
+    "--sandbox/--no-sandbox",
+    default=None,
+    help="Confine every bot, or none.  [default: only strangers' bots]",
 )
 
 

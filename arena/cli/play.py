@@ -36,7 +36,7 @@ def command(
     time: str,
     out: Path | None,
     web: bool,
-    sandbox: bool,
+    sandbox: bool | None,
 ) -> None:
     """Play against a bot, in the terminal or the browser.
 

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +22,10 @@ if TYPE_CHECKING:
 @click.option("--skip-broken", is_flag=True, help="Go on without the bots that cannot start.")
 @shared.allow_changed_option
 @shared.cluster_option
-def command(file: Path, out: Path | None, dry_run: bool, **flags: Any) -> None:
+@shared.sandbox_option
+def command(
+    file: Path, out: Path | None, dry_run: bool, sandbox: bool | None, **flags: Any
+) -> None:
     """Play a tournament, print the standings and write the report.
 
     Only what is still unplayed is played, so the same command resumes an interrupted run.
@@ -35,6 +39,8 @@ def command(file: Path, out: Path | None, dry_run: bool, **flags: Any) -> None:
     from arena.tournament.run import Options, default_folder
 
     config, options = load_config(file), Options(**flags)
+    if sandbox is not None:
+        config = replace(config, limits=replace(config.limits, sandbox=sandbox))
     folder = out or default_folder(config)
     if dry_run:
         describe(config, folder, options)

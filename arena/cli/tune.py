@@ -33,7 +33,7 @@ def command(
     time: str,
     seed: int,
     out: Path | None,
-    sandbox: bool,
+    sandbox: bool | None,
     form: str,
     **flags: Any,
 ) -> None:

@@ -14,6 +14,7 @@ from arena.games.solving import solve
 from arena.names import MAX_NAME
 from arena.players.built_in import strongest_bot
 from arena.players.finding import locate, split_bot_spec
+from arena.players.secrets import masked_spec
 from arena.players.timing import TimeControl
 from arena.specs import join_bot_spec
 
@@ -85,7 +86,8 @@ class Study:
         return self.levels[-2 if self.random_moves else -1]
 
     def added_to(self, config: Config) -> Config:
-        kept = {**asdict(self), "levels": [asdict(each) for each in self.levels]}
+        levels = [{"name": each.name, "spec": masked_spec(each.spec)} for each in self.levels]
+        kept = {**asdict(self), "levels": levels}
         return replace(config, format_options={**config.format_options, "balance": kept})
 
 

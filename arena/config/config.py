@@ -60,7 +60,7 @@ class Config:
             "bots": {entrant.name: entry_of(entrant) for entrant in entrants},
             "withdrawn": list(self.withdrawn),
             "limits": {"startup": limits.startup, "grace": limits.grace, "memory": limits.memory},
-            "sandbox": limits.sandbox,
+            "sandbox": "auto" if limits.sandbox is None else limits.sandbox,
             "rating": self.rating,
             **({"rules": self.rules} if self.rules else {}),
             **({"changed_rules": list(self.changed_rules)} if self.changed_rules else {}),

@@ -6,7 +6,7 @@ import shlex
 import unicodedata
 from collections.abc import Callable, Mapping
 from pathlib import Path, PurePath
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, PlainValidator
 
@@ -89,6 +89,15 @@ def read_openings(value: Any) -> str | int | list[list[str]] | Path:
     )
 
 
+def read_sandbox(value: Any) -> bool | None:
+    if str(value).strip().lower() == "auto":
+        return None
+    try:
+        return bool(convert(value, bool))
+    except InputError:
+        raise InputError(f"expected auto, true or false, not {quoted(value)}") from None
+
+
 def read_command(value: Any) -> list[str]:
     if isinstance(value, str):
         return shlex.split(value)
@@ -156,6 +165,7 @@ def _reader(read: Callable[[Any], Any], written_as: Any) -> PlainValidator:
 Whole = Annotated[int, BeforeValidator(lambda value: convert(value, int))]
 Number = Annotated[float, BeforeValidator(lambda value: convert(value, float))]
 Truth = Annotated[bool, BeforeValidator(lambda value: convert(value, bool))]
+Sandbox = Annotated[bool | None, _reader(read_sandbox, Literal["auto"] | bool)]
 Text = Annotated[str, _reader(read_text, str)]
 Name = Annotated[str, _reader(read_name, str | float)]
 FolderName = Annotated[str, _reader(read_folder_name, str | float)]

@@ -160,8 +160,8 @@ class TournamentFile(Section):
     withdrawn: fields.Names = ()
     """Bots that play no more. Their matches stand."""
     limits: LimitsEntry = Field(default_factory=LimitsEntry)
-    sandbox: fields.Truth = False
-    """Run each bot under bubblewrap."""
+    sandbox: fields.Sandbox = None
+    """Which bots are confined: strangers' (auto, the default), all (true) or none (false)."""
     rating: RatingEntry = Field(default_factory=RatingEntry)
     """TrueSkill's parameters."""
     sprt: SprtEntry | None = None

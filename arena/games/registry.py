@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -26,6 +27,7 @@ from arena.games.source import (
     trusted_source,
 )
 from arena.games.traits import Traits
+from arena.origin import foreign_folder
 from arena.plugins import BUILT_IN_GAMES as BUILT_IN
 from arena.specs import split_spec
 
@@ -149,6 +151,11 @@ def _built(cls: type[Game], size: int | None, options: dict[str, Any]) -> Game:
 
 def _file_class(spec: str, path: Path, attribute: str) -> type[Game]:
     source = read_source(path)
+    if foreign_folder(path) and not trusted_source(source.digest, path.stem):
+        raise UntrustedRules(
+            f"{path} is a stranger's code, and a game's rules run outside the sandbox. If you "
+            f"have read it and trust it with all your files: arena trust {shlex.quote(str(path))}"
+        )
     games = games_in(source)
     if attribute:
         found = [cls for cls in games if cls.__name__ == attribute]

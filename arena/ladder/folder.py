@@ -14,12 +14,13 @@ from arena.config.yaml_file import Places
 from arena.errors import InputError, did_you_mean, quoted
 from arena.formats.ladder import Budget, Ladder
 from arena.games import Game
+from arena.origin import VERSION_MARK
 from arena.players.entrant import Entrant, Limits
 from arena.players.finding import locate
 from arena.players.makeup import Makeup
 from arena.players.program import Program
 from arena.players.timing import TimeControl
-from arena.players.versions import MANIFEST, VERSIONS, Version, as_frozen, versions_in
+from arena.players.versions import VERSIONS, Version, as_frozen, versions_in
 from arena.store.database import DATABASE
 from arena.store.reader import EmptyStore, open_store
 from arena.store.redo import set_aside_ids
@@ -49,6 +50,7 @@ class State:
     budget: Budget = Budget()  # noqa: RUF009 (it is frozen)
     scheduled: int = 0  # pairs
     left: int = 0  # matches that were planned and are not played
+    sandbox: bool | None = None  # as this command was told
 
     @classmethod
     def read(cls, folder: Path) -> Self | None:
@@ -114,7 +116,7 @@ class State:
             boards=(self.terms.board,),
             entrants=self.entrants(),
             withdrawn=self.retired,
-            limits=Limits(),
+            limits=Limits(sandbox=self.sandbox),
             rating={},
             base=base,
             path=None,
@@ -127,7 +129,7 @@ class State:
 
     def _entrant(self, name: str, base: Path) -> Entrant:
         use, time = f"./{VERSIONS}/{name}", self.terms.time
-        if (base / use / MANIFEST).is_file():
+        if (base / use / VERSION_MARK).is_file():
             found = replace(locate(use, base), time=time)
             return as_frozen(found, self.makeups[name]) if name in self.makeups else found
         was = self.stored[name]

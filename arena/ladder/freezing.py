@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -12,12 +13,23 @@ from typing import Self
 
 from arena.errors import InputError, quoted
 from arena.games import Game
-from arena.players.copying import Layout, copy_program, layout_of, left_out, own_files, spare_files
+from arena.origin import trust_folder
+from arena.players.copying import (
+    Layout,
+    copy_program,
+    layout_of,
+    left_out,
+    needs_hidden,
+    own_files,
+    spare_files,
+)
 from arena.players.entrant import Entrant, Limits
 from arena.players.finding import entry_of, find_bot
 from arena.players.folders import is_file, resolve
 from arena.players.makeup import ENTRY, Makeup, digest_of, digest_or_absent, shown
 from arena.players.process.probe import rehearsed
+from arena.players.process.sandbox import prepared
+from arena.players.secrets import declared_secrets
 from arena.players.versions import VERSION_NAME, VERSIONS, Version, versions_in
 
 LONGEST_NAME = 50
@@ -33,15 +45,22 @@ class Candidate:
     stem: str  # of its name
     entrant: Entrant  # with what it was seen to read
     board: Game
+    limits: Limits
 
     @classmethod
-    def of(cls, spec: str, name: str | None, board: Game) -> Self:
+    def of(cls, spec: str, name: str | None, board: Game, sandbox: bool | None = None) -> Self:
         """Raises `InputError` if it cannot start."""
         stem = _stem(name, found := find_bot(spec))
-        entrant, problem = rehearsed(found, [board], Limits())
+        if declared_secrets(found.program, found.params):
+            raise InputError(
+                f"nothing was added: {found.name} is given a key, token, secret or password, which "
+                "a ladder would have to store. Have the bot read it from an environment variable"
+            )
+        limits = prepared(Limits(sandbox=sandbox), [found.program])
+        entrant, problem = rehearsed(found, [board], limits)
         if problem:
             raise InputError(f"nothing was added: {entrant.name} {problem}")
-        return cls(stem, entrant, board)
+        return cls(stem, entrant, board, limits)
 
     def is_same_as(self, version: Entrant) -> bool:
         """In every file that either has read."""
@@ -85,6 +104,9 @@ class Candidate:
                 left_out=left_out(layout),
             )
             version.write()
+            with suppress(OSError):  # then later commands confine it
+                if not self.entrant.program.stranger:
+                    trust_folder(draft)
             return replace(version, folder=draft.rename(folder))
         finally:
             shutil.rmtree(draft, ignore_errors=True)
@@ -103,11 +125,13 @@ class Candidate:
             layout = layout_of(entrant, needed | (spare - read))
             copy = copy_program(entrant, layout, draft)
             blank = Makeup.of(copy.program, copy.params)
-            copy, problem = rehearsed(copy.with_makeup(blank), [self.board], Limits())
+            copy, problem = rehearsed(copy.with_makeup(blank), [self.board], self.limits)
             used = copy.makeup.paths(copy.program)
             copied = {path for name, path in layout.files.items() if draft / name in used}
             if needed == (needed := read - (used - copied)):
                 break
+        if hidden := sorted(needed - set(layout.files.values())):
+            raise InputError(f"nothing was added: {entrant.name} {needs_hidden(hidden, program)}")
         if problem:
             raise InputError(f"nothing was added: {entrant.name} starts, but its copy {problem}")
         return layout, copy.with_makeup(_frozen(copy, entrant.makeup.launch, layout, draft))
@@ -148,7 +172,8 @@ def _stem(name: str | None, entrant: Entrant) -> str:
 
 def _commit(entrant: Entrant) -> str | None:
     """Of the repository that holds the bot, with a + if its files differ from that commit."""
-    if not (files := own_files(entrant)) or not shutil.which("git"):
+    # A stranger's repository could have git run anything.
+    if entrant.program.stranger or not (files := own_files(entrant)) or not shutil.which("git"):
         return None
 
     def git(*arguments: str | Path) -> str:

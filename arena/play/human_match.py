@@ -1,7 +1,6 @@
 """A match between a person and a bot, for the terminal and the browser alike."""
 
 from dataclasses import replace
-from pathlib import Path
 from secrets import randbits
 from typing import Protocol, Self
 
@@ -14,7 +13,7 @@ from arena.players.entrant import Entrant, Limits
 from arena.players.failure import BotFailure
 from arena.players.finding import find_bot
 from arena.players.process.client import TimedMove, UgiClient
-from arena.players.process.sandbox import require_sandbox
+from arena.players.process.sandbox import prepared
 from arena.players.timing import TimeControl
 from arena.results.replays import Replay
 from arena.wording import one_line
@@ -45,19 +44,17 @@ class HumanMatch:
         rival: Entrant,
         time: TimeControl,
         keeper: Keeper,
-        sandbox: bool = False,
+        sandbox: bool | None = None,
     ) -> None:
         self.game, self.rival, self.time = game, rival, time
         self.guide = traits_of(game.name).guide
         self.revision = 0  # it rises with every change, so that a page can tell that it is behind
         self._keeper = keeper
-        self._limits = replace(LIMITS, sandbox=True, hidden=(Path.cwd(),)) if sandbox else LIMITS
+        self._limits = prepared(replace(LIMITS, sandbox=sandbox), [rival.program])
         self._client: UgiClient | None = None
         self._begin(color)
 
     def __enter__(self) -> Self:
-        if self._limits.sandbox:
-            require_sandbox()
         self._client = self._start(self.rival)  # so that a failure is known before the first move
         return self
 

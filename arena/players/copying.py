@@ -3,7 +3,7 @@
 import os
 import shlex
 import shutil
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -13,9 +13,10 @@ from arena.errors import InputError
 from arena.players.entrant import Entrant
 from arena.players.finding import ENGINE, engine_spec, from_entry
 from arena.players.folders import files_under, is_file, resolve
-from arena.players.makeup import entry_file
+from arena.players.makeup import entry_file, shown
 from arena.players.program import Program
 from arena.players.runtimes import is_interpreter, is_platform
+from arena.wording import few
 
 MAX_SPARE_FILES = 2_000
 
@@ -64,11 +65,30 @@ def _is_own(path: Path, program: Program) -> bool:
     return not program.command or not (is_platform(path) or is_interpreter(path))
 
 
+def may_be_copied(path: Path, program: Program) -> bool:
+    """Copies are passed on, so they hold no hidden file, and a stranger's holds none of ours."""
+    if program.stranger and not any(
+        path.resolve().is_relative_to(f.resolve()) for f in program.files
+    ):
+        return False
+    near = Path(os.path.commonpath([path, program.home]))
+    return path == entry_file(program) or not any(p[0] == "." for p in path.relative_to(near).parts)
+
+
+def needs_hidden(paths: Sequence[Path], program: Program) -> str:
+    return (
+        f"reads {few([shown(path, program) for path in paths])}, and arena never copies a hidden "
+        "file, as it may hold secrets. Have the bot read a secret from an environment variable or "
+        "by the file's full path, and give any other file a name with no dot in front"
+    )
+
+
 def layout_of(entrant: Entrant, paths: Collection[Path]) -> Layout:
     """The files keep their places towards each other, and towards the working directory."""
     program = entrant.program
     if program.is_built_in:
         return Layout(program.folder, {}, ".", {"use": program.use, "params": entrant.params})
+    paths = [path for path in paths if may_be_copied(path, program)]
     places = [program.home, *(path.parent for path in paths)]
     runs_there = bool(program.command or program.dir)
     runs_there |= any(path.is_relative_to(program.folder) for path in paths)
@@ -119,7 +139,8 @@ def find_copy(entrant: Entrant, layout: Layout, folder: Path) -> Entrant:
     program = from_entry(layout.entry, base).program
     if program.problem:
         raise InputError(f"the copy of {entrant.name} cannot start: {program.problem}")
-    program = replace(program, games=entrant.program.games, env=entrant.program.env).in_copy(folder)
+    was = entrant.program
+    program = replace(program, games=was.games, env=was.env, stranger=was.stranger).in_copy(folder)
     makeup, copied = entrant.makeup, set(layout.files.values())
     changes = makeup.changes(program).items()
     if changed := {n: how for n, how in changes if makeup.path_of(n, entrant.program) in copied}:

@@ -38,5 +38,8 @@ class Limits:
     startup: float = 30.0
     grace: float = 0.1
     memory: int = 2 << 30
-    sandbox: bool = False
+    sandbox: bool | None = None  # None confines strangers' bots, and no others
     hidden: tuple[Path, ...] = ()  # from a sandboxed bot, even inside a folder that it sees
+
+    def confines(self, program: Program) -> bool:
+        return program.stranger if self.sandbox is None else self.sandbox

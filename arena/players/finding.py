@@ -12,11 +12,13 @@ from typing import Any
 
 from arena import plugins
 from arena.errors import InputError, did_you_mean, quoted
+from arena.origin import foreign_folder
 from arena.players.entrant import Entrant
 from arena.players.folders import is_file, is_folder, resolve
 from arena.players.makeup import Makeup
 from arena.players.program import FOLDER_BOT, Program, Variables
 from arena.players.runtimes import is_platform, package_in, package_of
+from arena.players.secrets import masked_params, masked_spec
 from arena.players.versions import find_version
 from arena.specs import split_spec
 
@@ -50,7 +52,7 @@ def locate(
     use, inline = split_bot_spec(spec)
     if twice := inline.keys() & (params or {}):
         raise InputError(f"the parameter {min(twice)} is given both in brackets and under params")
-    base = resolve(".", base.absolute())
+    base, brackets = resolve(".", base.absolute()), masked_spec(spec.strip()[len(use) :].strip())
     if not use.startswith(ENGINE) and (version := find_version(use, base)):
         home, given = resolve(version.base, version.folder), {**inline, **(params or {})}
         entrant = version.checked(from_entry(version.entry, home))
@@ -59,11 +61,11 @@ def locate(
         if (env or other.params != entrant.params) and not program.problem:
             anew = Makeup.of(program, other.params)
             other = other.with_makeup(replace(entrant.makeup, launch=anew.launch, given=anew.given))
-        return replace(other, name=version.name + spec.strip()[len(use) :].strip())
+        return replace(other, name=version.name + brackets)
     entrant = _identify(use, base, dir, root)
     entrant = replace(
         entrant,
-        name=entrant.name + spec.strip()[len(use) :].strip(),
+        name=entrant.name + brackets,
         params={**inline, **(params or {})},
         program=replace(
             entrant.program,
@@ -75,7 +77,9 @@ def locate(
         ),
     )
     try:
-        entrant = replace(entrant, program=_with_files(entrant.program))
+        program = _with_files(entrant.program)
+        stranger = not program.is_built_in and any(map(foreign_folder, program.files))
+        entrant = replace(entrant, program=replace(program, stranger=stranger))
         if entrant.program.problem:
             return entrant
         return entrant.with_makeup(Makeup.of(entrant.program, entrant.params))
@@ -84,7 +88,7 @@ def locate(
 
 
 def entry_of(entrant: Entrant) -> dict[str, Any]:
-    """What the stored settings keep of a bot. Of `env`, that is only the names."""
+    """What the stored settings keep of a bot: none of its secrets, and of `env` the names."""
     program = entrant.program
     optional = {
         "dir": program.dir,
@@ -93,8 +97,8 @@ def entry_of(entrant: Entrant) -> dict[str, Any]:
         "env": [name for name, _ in program.env],
     }
     return {
-        "use": program.version or program.use,
-        "params": entrant.params,
+        "use": program.version or masked_spec(program.use),
+        "params": masked_params(entrant.params),
         "time": str(entrant.time),
         "fingerprint": entrant.fingerprint,
         **{key: value for key, value in optional.items() if value},

@@ -1,6 +1,7 @@
 """Building a Python bot in the caller's own process, for tests and notebooks."""
 
 import builtins
+import shlex
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -15,6 +16,7 @@ from uuid import uuid4
 from weakref import finalize
 
 from arena.errors import InputError
+from arena.origin import foreign_folder
 from arena.players.bot import Bot
 from arena.players.failure import BotFailure
 from arena.players.finding import find_bot
@@ -27,6 +29,13 @@ def build_bot(spec: str, seed: int | None) -> Bot:
     if entrant.program.command:
         raise InputError(f"{entrant.name} is an engine, which needs a process of its own")
     program = entrant.program
+    if program.stranger:
+        folder = next(filter(None, map(foreign_folder, program.files)))
+        raise InputError(
+            f"{entrant.name} is a stranger's code, which could do in this process all that you "
+            "can. `run_tournament` plays it in the sandbox. If you have read it and trust it: "
+            f"arena trust {shlex.quote(str(folder))}"
+        )
     with ExitStack() as loaded:
         try:
             cls = class_in(_import(program, loaded), program.attribute)

@@ -19,6 +19,7 @@ from arena.players.built_in import built_in_contents
 from arena.players.process.observer import ABSENT, FOLDER, SPECIAL, stamp_of
 from arena.players.program import Program
 from arena.players.runtimes import is_interpreter
+from arena.players.secrets import declared_secrets, masked_params, masked_spec
 from arena.private import seal
 from arena.specs import plain_numbers, write_scalar
 
@@ -48,7 +49,7 @@ class Makeup:
     a change.
     """
 
-    launch: str  # its class, arguments and parameters, and the seal of its `env`
+    launch: str  # its class, arguments and parameters, and the seal of its `env` and secrets
     home: str
     files: dict[str, str] = field(default_factory=dict)
     looked: dict[str, str] = field(default_factory=dict)
@@ -65,10 +66,14 @@ class Makeup:
         """As far as is known before it runs. Raises `OSError`."""
         spelt = {
             key: value if isinstance(value, list | dict) else write_scalar(value)
-            for key, value in plain_numbers(dict(params)).items()
+            for key, value in plain_numbers(masked_params(params)).items()
         }
-        env = [seal(json.dumps(sorted(program.env)))] if program.env else []
-        parts = [program.module, program.attribute, _arguments(program), spelt, *env]
+        secrets = [*sorted(program.env), *declared_secrets(program, params)]
+        arguments = (
+            masked_spec("\n".join(words)).split("\n") if (words := _arguments(program)) else []
+        )
+        parts = [program.module, program.attribute, arguments, spelt]
+        parts += [seal(json.dumps([words, secrets]))] if secrets else []
         launch = json.dumps(parts, sort_keys=True)
         if program.is_built_in:
             fingerprint = _hash(launch, built_in_contents(program.module))
@@ -321,7 +326,8 @@ def _hash(launch: str, contents: bytes) -> str:
 
 def _alike(one: str, other: str) -> bool:
     """Stores of format 2 hold only the start of each digest."""
-    return bool(one) == bool(other) and (one.startswith(other) or other.startswith(one))
+    shared = max(LENGTH, min(len(one), len(other)))
+    return one[:shared] == other[:shared]
 
 
 def _how(was: str, now: str) -> str:

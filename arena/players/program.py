@@ -51,11 +51,12 @@ class Program:
     version: str = ""  # of a ladder's version: the spec that finds it, in place of `use` and `base`
     env: Variables = field(default=(), repr=False)  # may be secret: never stored or shown
     tuning: Variables | None = None  # on a cluster, the runner's `tuning_variables`
+    stranger: bool = False  # its code reached the user through arena, and they have not trusted it
     problem: str = ""  # why it was not found, in which case it cannot start
 
     @property
     def is_built_in(self) -> bool:
-        return self.module in REVISIONS
+        return self.module in REVISIONS and not self.root
 
     @property
     def home(self) -> Path:
@@ -65,7 +66,8 @@ class Program:
 
     def in_copy(self, folder: Path) -> Self:
         """All that is in the folder of a copy is the bot's own, so a sandbox may show it."""
-        files = tuple(dict.fromkeys([*self.files, folder]))
+        installed = () if self.stranger else self.files  # or its manifest could ask for any file
+        files = tuple(dict.fromkeys([folder, *installed]))
         return self if self.is_built_in else replace(self, files=files, copy=folder)
 
     def variables(self) -> Variables:

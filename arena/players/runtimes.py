@@ -25,15 +25,9 @@ _INTERPRETER = re.compile(
 _SYSTEM = ["/bin", "/sbin", "/lib", "/lib64", "/etc", "/proc", "/sys", "/System"]
 _SYSTEM += [f"/usr/{name}" for name in ("bin", "sbin", "lib", "lib64", "libexec", "share")]
 _SYSTEM += [f"/dev/{name}" for name in ("fd", "stdin", "stdout", "stderr", "null")]
-_SYSTEM += [
-    "/usr/include",
-    "/usr/local/lib",
-    "/usr/local/ssl",
-    "/var/cache",
-    "/var/run",
-    "/nix/store",
-]
-_RUNTIME_PARTS = ("lib", "lib64", "libexec", "conf", "ssl", "pyvenv.cfg")
+_SYSTEM += ["/usr/include", "/usr/local/lib", "/usr/local/ssl", "/var/cache", "/var/run"]
+_SYSTEM += ["/nix/store"]
+_RUNTIME_PARTS = ("lib", "lib64", "libexec", "pyvenv.cfg")
 
 
 def is_interpreter(executable: Path) -> bool:
@@ -50,13 +44,16 @@ def is_platform(path: Path) -> bool:
 
 def platform_of(program: Program) -> list[Path]:
     """The files and folders that are left out of what it reads."""
-    search = dict(program.env).get("PATH") or os.environ.get("PATH", "")
-    named = [Path(word) for word in program.command[:1] if is_interpreter(Path(word))]
-    parts = {part for each in (*named, *interpreters_on(search)) for part in runtime_of(each)}
+    executables = [*map(Path, program.command[:1]), *interpreters_on(search_path(program))]
+    parts = {part for each in executables for part in runtime_of(each)}
     # A project may itself have a bin/python, and its own code in lib/.
     own = {folder / "lib" for folder in (program.home, *program.home.parents[:-1])}
     parts |= {path.parent.parent for path in parts if path.parts[-3:] == (".cargo", "bin", "cargo")}
     return [*_common(), *(parts - own)]
+
+
+def search_path(program: Program) -> str:
+    return dict(program.env).get("PATH") or os.environ.get("PATH", "")
 
 
 def own_installed(program: Program) -> list[Path]:
@@ -98,20 +95,35 @@ def interpreters_on(search_path: str) -> list[Path]:
 
 
 @cache
-def runtime_of(interpreter: Path) -> list[Path]:
-    """The interpreter and its installation, as nvm, conda, pyenv, rustup or `venv` lay one out."""
+def runtime_of(executable: Path) -> list[Path]:
+    """An interpreter and its installation, as nvm, conda, pyenv, rustup, uv or `venv` lay one out.
+
+    Of any other program, the environment that it is installed in, if there is one.
+    """
     found = []
-    for each in _links_from(interpreter):
-        prefix = each.parent.parent
-        found.append(each)
-        if each.parent.name == "shims":
+    for each in _links_from(executable):
+        prefix, is_known = each.parent.parent, is_interpreter(each) or each.name == "rustup"
+        is_known |= each.is_symlink() and bool(_INTERPRETER.fullmatch(each.name))
+        found += [each] if is_known else []
+        is_environment = (prefix / "pyvenv.cfg").exists() or (prefix / "conda-meta").exists()
+        is_installation = is_known and not each.is_symlink() and prefix not in _shared_prefixes()
+        if each.parent.name == "shims" and is_installation:
             found.append(prefix)
-        elif each.parent.name == "bin":
+        elif each.parent.name == "bin" and (is_environment or is_installation):
             found += [prefix / part for part in _RUNTIME_PARTS]
-    if interpreter.name in ("cargo", "rustc"):
-        found.append(Path(os.environ.get("RUSTUP_HOME") or Path.home() / ".rustup"))
-        found.append(interpreter.parent.parent / "registry")
+            found += [prefix / "conf"] if each.name == "java" else []
+    if executable.name in ("cargo", "rustc"):
+        found.append(rustup_home())
     return [path for path in dict.fromkeys(found) if os.path.lexists(path)]
+
+
+def rustup_home() -> Path:
+    return Path(os.environ.get("RUSTUP_HOME") or os.path.expanduser("~/.rustup"))  # noqa: PTH111
+
+
+def _shared_prefixes() -> list[Path]:
+    """A program may lie in their bin/, but what lies beside that is the user's own."""
+    return [Path(os.path.expanduser(name)) for name in ("~", "~/.local")]  # noqa: PTH111
 
 
 def _links_from(path: Path) -> Iterator[Path]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from arena.errors import InputError, did_you_mean
+from arena.origin import VERSION_MARK, foreign_folder
 from arena.players.entrant import Entrant
 from arena.players.folders import is_file, resolve
 from arena.players.makeup import Makeup, is_among, shown
@@ -19,7 +20,6 @@ from arena.wording import few
 
 DEFAULT_LADDER = Path("results", "ladder")
 VERSIONS = "bots"  # the folder of them, in a ladder's
-MANIFEST = ".version.json"  # hidden, so that it is none of the bot's files
 VERSION_NAME = re.compile(r"(?P<stem>\w[\w.+-]*)@(?P<number>[0-9]+)")
 
 
@@ -42,13 +42,13 @@ class Version:
     @classmethod
     def read(cls, folder: Path) -> Self:
         try:
-            return cls(folder=folder, **json.loads((folder / MANIFEST).read_bytes()))
+            return cls(folder=folder, **json.loads((folder / VERSION_MARK).read_bytes()))
         except (ValueError, TypeError) as error:
-            raise InputError(f"{folder / MANIFEST} is damaged: {error}") from None
+            raise InputError(f"{folder / VERSION_MARK} is damaged: {error}") from None
 
     def write(self) -> None:
         manifest = {key: value for key, value in asdict(self).items() if key != "folder"}
-        (self.folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
+        (self.folder / VERSION_MARK).write_text(json.dumps(manifest, indent=2) + "\n")
 
     @property
     def name(self) -> str:
@@ -56,7 +56,8 @@ class Version:
 
     def checked(self, found: Entrant) -> Entrant:
         """The bot that `entry` describes, which cannot start unless it is what was frozen."""
-        program = found.program.in_copy(self.folder)
+        stranger = not found.program.is_built_in and foreign_folder(self.folder) is not None
+        program = replace(found.program, stranger=stranger).in_copy(self.folder)
         found = replace(found, name=self.name, program=program)
         if program.problem:
             return replace(found, fingerprint=self.entry["fingerprint"])
@@ -105,7 +106,7 @@ def out_option(ladder: Path) -> str:
 
 def versions_in(ladder: Path) -> list[Version]:
     """In the order in which they were added."""
-    folders = (manifest.parent for manifest in (ladder / VERSIONS).glob(f"*/{MANIFEST}"))
+    folders = (manifest.parent for manifest in (ladder / VERSIONS).glob(f"*/{VERSION_MARK}"))
     versions = [Version.read(folder) for folder in folders if VERSION_NAME.fullmatch(folder.name)]
     return sorted(versions, key=lambda version: (version.order, version.name))
 
@@ -113,12 +114,14 @@ def versions_in(ladder: Path) -> list[Version]:
 def find_version(use: str, base: Path) -> Version | None:
     """The version that `NAME@N`, or the path of its folder, names. None for any other spec."""
     if "/" in use:
-        return Version.read(folder) if is_file((folder := resolve(use, base)) / MANIFEST) else None
+        return (
+            Version.read(folder) if is_file((folder := resolve(use, base)) / VERSION_MARK) else None
+        )
     if not VERSION_NAME.fullmatch(use):
         return None
     ladders = [resolve(str(ladder_folder()), start) for start in (base, Path.cwd())]
     for ladder in ladders:
-        if is_file(ladder / VERSIONS / use / MANIFEST):
+        if is_file(ladder / VERSIONS / use / VERSION_MARK):
             return Version.read(ladder / VERSIONS / use)
     if not (known := [version.name for ladder in ladders for version in versions_in(ladder)]):
         raise InputError(

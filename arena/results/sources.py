@@ -13,6 +13,7 @@ import pandas as pd
 from arena.errors import InputError
 from arena.games.digests import changed_rules
 from arena.players.makeup import ENTRY, Makeup
+from arena.players.secrets import masked_params, masked_spec
 from arena.players.upgrades import blurred, same_entries
 from arena.results.summary import Summary
 from arena.stats.summaries import CAUSES
@@ -130,6 +131,9 @@ def _describe(store: Store) -> Source:
     with explained(store.folder):
         settings = {"name": store.folder.name} | (store.meta("settings") or {})
         entered: Any = settings.get("bots", {})
+        for entry in entered.values():  # a store of format 1 or 2 holds them as they were given
+            entry |= {"params": masked_params(entry["params"])} if "params" in entry else {}
+            entry |= {"use": masked_spec(entry["use"])} if "use" in entry else {}
         fingerprints, byes = store.fingerprints(), store.byes()
         never_played = {*settings.get("withdrawn", ())} - {*fingerprints, *(b.bot for b in byes)}
         return Source(

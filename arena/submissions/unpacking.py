@@ -18,6 +18,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from arena.errors import InputError, did_you_mean, error_prefix, quoted
+from arena.origin import SUBMISSION_MARK
 from arena.store.writer import locked
 from arena.submissions import archive, naming
 from arena.submissions.bot_folder import BOT, BotFolder, bot_folder
@@ -31,6 +32,7 @@ REPLACED = ".replaced"  # hidden, so that no pattern in a tournament file enters
 MAX_SUBMISSIONS = 3_000
 MAX_MEMBERS = 500_000
 MAX_BYTES = 5 << 30
+_MARK_TEXT = "arena runs the code in this folder only in its sandbox; see `arena trust --help`.\n"
 _DRAFT = ".unpacking"
 _BAD_PATH = (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG, errno.EINVAL)
 
@@ -134,6 +136,7 @@ def _draft(
     """Write one submission among the drafts, and decide what becomes of it."""
     draft, place = folder / _DRAFT / entry.bot, folder / entry.bot
     clashes = _write(made.files, draft)
+    (draft / SUBMISSION_MARK).write_text(_MARK_TEXT)
     new, now = _digest(draft), _digest(place)
     known = entry.digests
     if not os.path.lexists(place):
@@ -184,7 +187,9 @@ def _digest(folder: Path) -> str:
     digest = hashlib.sha256()
     for path in sorted(folder.rglob("*")) if folder.is_dir() else ():
         inside = path.relative_to(folder)
-        if path.is_file() and {"__pycache__", ".DS_Store"}.isdisjoint(inside.parts):
+        if path.is_file() and {"__pycache__", ".DS_Store", SUBMISSION_MARK}.isdisjoint(
+            inside.parts
+        ):
             with path.open("rb") as file:
                 content = hashlib.file_digest(file, "sha256").digest()
             digest.update(os.fsencode(inside) + b"\0" + content)

@@ -9,6 +9,7 @@ from arena.config.config import MAX_MATCHES, Config
 from arena.formats import format_of
 from arena.formats.base import BadSetting, Format, Settings
 from arena.players.entrant import Entrant, Limits
+from arena.players.process.sandbox import prepared
 
 # The rules by which a run pairs a Swiss and deals out listed openings. It keeps those that it
 # began with: 1 does not look ahead, and starts every pairing at the top of the list.
@@ -70,12 +71,6 @@ class Plan:
         return replace(self, entrants=tuple(e for e in self.entrants if e.name not in bots))
 
     def sandboxed(self, folder: Path | None = None) -> Self:
-        """If a sandbox is asked for, make sure of it, and tell it what no bot may see."""
-        if not self.limits.sandbox:
-            return self
-        from arena.players.process.sandbox import require_sandbox
-
-        require_sandbox()
-        private = [self.config.base, Path.cwd(), *([folder.absolute()] if folder else [])]
-        private += [entrant.program.files[0] for entrant in self.entrants if entrant.program.source]
-        return replace(self, limits=replace(self.limits, hidden=tuple(dict.fromkeys(private))))
+        programs = [entrant.program for entrant in self.entrants]
+        private = [self.config.base, *([folder] if folder else [])]
+        return replace(self, limits=prepared(self.limits, programs, *private))

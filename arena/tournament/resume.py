@@ -12,6 +12,7 @@ from arena.formats.base import Settings
 from arena.games.digests import changed_rules
 from arena.players.entrant import Entrant
 from arena.players.makeup import Makeup, Reading, digest_or_absent
+from arena.players.secrets import masked_params
 from arena.players.upgrades import upgraded
 from arena.specs import plain_numbers, write_scalar
 from arena.store import schedule as stored
@@ -21,7 +22,7 @@ from arena.store.redo import set_aside_ids, set_aside_records
 from arena.tournament.plan import Plan
 from arena.wording import few
 
-_FIXED = ("format", "seed", "matches_per_pairing", "openings", "sandbox", "limits", "sprt")
+_FIXED = ("format", "seed", "matches_per_pairing", "openings", "limits", "sprt")
 _ADVICE = "--fresh (moves the old results aside) or --out"
 
 
@@ -166,7 +167,9 @@ def _recognising(plan: Plan, earlier: Earlier) -> Plan:
             if was is None:
                 changed[name] = ["these results are too old to tell which files it had"]
             elif was.launch != now.launch:
-                changed[name] = ["its command, class, `env` or built-in revision differs"]
+                changed[name] = [
+                    "its command, class, `env`, a secret or its built-in revision differs"
+                ]
             elif changes:
                 changed[name] = was.describe(changes, program)
             if was and not program.version and name in changed:
@@ -210,6 +213,8 @@ def matches_left(plan: Plan, earlier: Earlier | None) -> int:
 def _differences(old: Settings, new: Settings, changed: Container[str]) -> Iterator[str]:
     for key in _FIXED:
         yield from _compare(key, old.get(key), new.get(key))
+    if True in (old.get("sandbox"), new["sandbox"]):  # a bot may play otherwise where it sees less
+        yield from _compare("sandbox", old.get("sandbox"), new["sandbox"])
     if new["rounds"] < old["rounds"]:
         yield from _compare("rounds", old["rounds"], new["rounds"])
     for key in ("boards", "bots"):
@@ -220,7 +225,7 @@ def _differences(old: Settings, new: Settings, changed: Container[str]) -> Itera
         if now := new["bots"].get(name):
             moved = name not in changed and now["fingerprint"]
             for key in ("params", "time") if moved else ("use", "dir", "params", "time"):
-                yield from _compare(f"{name}: {key}", was.get(key), now.get(key))
+                yield from _compare(f"{name}: {key}", masked_params(was.get(key)), now.get(key))
 
 
 def _other_defaults(config: Config, earlier: Earlier) -> Iterator[str]:

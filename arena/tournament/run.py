@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from secrets import token_hex
 
 from arena.config.config import Config
 from arena.errors import InputError
@@ -14,6 +15,7 @@ from arena.execution.local import LocalPool, available_cores
 from arena.execution.pool import Pool
 from arena.games.faults import rules_blamed
 from arena.games.native import in_use
+from arena.origin import is_trusted, results_facts, trust_facts
 from arena.store import schedule as stored
 from arena.store.redo import restore
 from arena.store.writer import WritableStore, locked, move_aside, write_locked_store
@@ -101,7 +103,8 @@ def _stopped(plan: Plan, changed: dict[str, list[str]]) -> InputError:
         return InputError(
             "".join(f"{name}: {few(files)}\n" for name, files in changed.items())
             + "That match is not scored. List the file under the bot's `files`, or give the bot a "
-            "folder of its own, so that it is sent along."
+            "folder of its own, so that it is sent along. A hidden file is never sent: put a "
+            "secret under the bot's `env` instead."
         )
     return resume.refusal(plan, changed, "during the run. No match of the new code was stored")
 
@@ -135,6 +138,7 @@ def begin(
 ) -> Schedule:
     """Store the settings together with the schedule that follows from them."""
     with store.transaction():
+        is_own = store.meta("settings") is None or is_trusted(_facts(store))
         if earlier is None:
             stored.clear(store)
         else:
@@ -159,8 +163,16 @@ def begin(
             "platform": f"{platform.system()} {platform.machine()}",
         }
         store.set_meta("versions", versions)
+        store.set_meta("id", store.meta("id") or token_hex(16))
+        with suppress(OSError):  # then its bots are confined when a later command finds them here
+            if is_own:
+                trust_facts(_facts(store))
         restore(store, plan.config.withdrawn)
         return Schedule(plan, plan.format(), store)
+
+
+def _facts(store: WritableStore) -> object:
+    return results_facts({key: store.meta(key) for key in ("id", "base", "project", "settings")})
 
 
 def _renew_fingerprints(plan: Plan, store: WritableStore, earlier: Earlier) -> None:

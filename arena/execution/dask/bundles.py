@@ -74,10 +74,11 @@ def find_here(entrant: Entrant, base: Path, own_file: Path | None) -> Entrant:
     Its paths start from the tournament's folder if this machine has it, or the working directory.
     """
     problems, program, makeup = [], entrant.program, entrant.makeup
+    entry = entry_of(entrant) | {"use": program.version or program.use}  # with its secrets
     for folder in filter(os.path.isdir, [base, Path.cwd()]):
         ignored = [folder / own_file.name] if own_file else []
         try:
-            found = from_entry(entry_of(entrant), folder, ignored).program
+            found = from_entry(entry, folder, ignored).program
         except InputError as error:
             problems.append(str(error))
             continue

@@ -30,7 +30,7 @@ from arena.match.record import Record
 from arena.players.entrant import Entrant
 from arena.players.makeup import Reading
 from arena.players.process.probe import Probe
-from arena.players.process.sandbox import require_sandbox
+from arena.players.process.sandbox import prepared
 
 _STAYING = ("running", "paused", "closing_gracefully")
 
@@ -94,8 +94,6 @@ class Service:
         for game, digests in rules_digests(self._setup.boards).items():
             if differing := changed_rules(self._setup.rules.get(game, digests), digests):
                 raise ArenaError(f"it has other rules for {game}: {differing[0]} differs")
-        if self._limits.sandbox:
-            require_sandbox()
         missing = {}
         for entrant in self._playing():
             found = find_here(entrant, self._setup.base, self._setup.path)
@@ -111,14 +109,7 @@ class Service:
             for number, (name, bundle) in enumerate(bundles.items()):
                 folder = self._folder / str(number)
                 self._enter(unpack(self._entrants[name], bundle, folder))
-            if self._limits.sandbox:
-                rivals = [
-                    entrant.program.files[0]
-                    for entrant in self._playing()
-                    if entrant.program.source
-                ]
-                hidden = dict.fromkeys([*self._limits.hidden, Path.cwd(), *rivals])
-                self._limits = replace(self._limits, hidden=tuple(hidden))
+            self._limits = prepared(self._limits, [each.program for each in self._playing()])
             for entrant in self._playing():
                 probe = Probe(0, entrant, self._setup.boards, self._limits)
                 [result] = self._perform(pool, [probe])
@@ -154,7 +145,8 @@ class Service:
             shutil.rmtree(self._folder, ignore_errors=True)
 
     def _enter(self, entrant: Entrant) -> None:
-        program = replace(entrant.program, tuning=self._setup.tuning)
+        stranger = self._entrants[entrant.name].program.stranger  # only the runner's user can say
+        program = replace(entrant.program, tuning=self._setup.tuning, stranger=stranger)
         self._entrants[entrant.name] = replace(entrant, program=program)
 
     def _playing(self) -> list[Entrant]:

@@ -22,7 +22,9 @@ from arena.players.process.journal import Journal
 from arena.players.process.pipes import Pipes
 from arena.players.process.stopwatch import TICK, Stopwatch
 from arena.players.program import bot_environment
+from arena.players.secrets import Mask
 
+MAX_PROCESSES = 256  # of a confined bot
 _QUICK = 20  # milliseconds for which an answer is awaited before anything else is looked at
 _FASTEST_FILL = 20 << 30  # bytes a second; a thread gets new pages at a fraction of this rate
 _MAX_DECLARATIONS = 10_000
@@ -50,24 +52,27 @@ class BotProcess:
         self.declarations: list[str] = []  # the `id` and `option` lines of its answer to `ugi`
         self.memory = 0  # the most bytes that it was seen to hold
         self.frozen: set[int] = set()  # the processes that arena has stopped
+        self.mask = Mask.of(entrant.program, entrant.params)  # for all that it says
+        self._confined = limits.confines(entrant.program)
+        self._processes = 0  # the most that it was seen to have, if it is confined
         self._report: BotFailure | None = None
         self._last_reading: Reading | None = None
         self._checked = monotonic()  # when `memory` was last taken in full
         argv, environment = entrant.program.argv(), bot_environment(entrant.program)
-        if limits.sandbox:
+        if self._confined:
             from arena.players.process.sandbox import confine
 
             argv, environment = confine(argv, environment, entrant.program, limits)
         with ExitStack() as undo:
             self._temporary = ""  # the sandbox has a /tmp of its own
-            if not limits.sandbox:
+            if not self._confined:
                 self._temporary = environment["TMPDIR"] = _temporary_folder(environment)
                 undo.callback(supervisor.remove_folder, self._temporary)
             self._journal, journal = None, -1
             if not entrant.program.is_built_in:
-                self._journal = Journal(entrant.program, self._temporary, limits.sandbox)
+                self._journal = Journal(entrant.program, self._temporary, self._confined)
                 undo.callback(self._journal.close)
-                if limits.sandbox and os.stat(argv[0]).st_mode & stat.S_ISUID:  # noqa: PTH116
+                if self._confined and os.stat(argv[0]).st_mode & stat.S_ISUID:  # noqa: PTH116
                     self._journal.go_blind()  # an observed bubblewrap would lose its privileges
                 else:
                     journal = self._journal.fd
@@ -152,7 +157,12 @@ class BotProcess:
             self._checked = monotonic()
         elif self.memory + _FASTEST_FILL * (monotonic() - self._checked) < self.limits.memory:
             return
-        held = tree.memory(self._supervisor.pid, self.limits.memory, with_files=not briefly)
+        pids = tree.descendants(self._supervisor.pid)
+        self._processes = max(self._processes, len(pids)) if self._confined else 0
+        if self._processes > MAX_PROCESSES:
+            self._kill()
+            raise BotFailure(End.MEMORY, f"started more than {MAX_PROCESSES} processes")
+        held = tree.memory(pids, self.limits.memory, with_files=not briefly)
         self.memory = max(self.memory, held)
         if self.memory > self.limits.memory:
             self._kill()
@@ -255,9 +265,8 @@ class BotProcess:
     def _note_report(self, line: bytes) -> bool:
         if not line.startswith(REPORT) or (report := read_report(line)) is None:
             return False
-        if report.param not in self.entrant.params:
-            report.param = None
-        self._report = report
+        param = report.param if report.param in self.entrant.params else None
+        self._report = BotFailure(report.end, self.mask(str(report)), param)
         return True
 
     def _await_reported_exit(self, watch: Stopwatch) -> None:
@@ -276,7 +285,7 @@ class BotProcess:
             watch.wait(1)  # if this is a shutdown, arena is next, and nothing is scored
             return ProcessDied("ended the process that supervises it")
         code = int(said)
-        if self.limits.sandbox and 128 < code < 128 + signal.NSIG:
+        if self._confined and 128 < code < 128 + signal.NSIG:
             code = 128 - code  # how bubblewrap passes on a signal
         if self._report and code in _REPORTED:
             return self._report

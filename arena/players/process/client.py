@@ -11,11 +11,12 @@ from arena.players import ugi
 from arena.players.entrant import Entrant, Limits
 from arena.players.failure import BotFailure, End
 from arena.players.makeup import Reading
-from arena.players.notes import Note, read_note
+from arena.players.notes import MAX_PRINTED, MAX_TEXT, Note, read_note
 from arena.players.parameters import check_options, read_declarations
-from arena.players.process.bot_process import BotProcess, ProcessDied
+from arena.players.process.bot_process import MAX_PROCESSES, BotProcess, ProcessDied
 from arena.players.process.cache import ProcessCache, shut_down
 from arena.players.process.stopwatch import Stopwatch
+from arena.players.secrets import Mask
 from arena.players.timing import TimeControl, Timer
 
 _LONG_ENOUGH_TO_GROW = 0.005  # seconds; after a quicker answer the memory check can wait
@@ -52,7 +53,7 @@ class UgiClient:
         self.notes: dict[int, Note] = {}  # of the moves that it has played, by number from 1
         self.last_seconds = 0.0  # that its latest move took
         self.standstill = 0.0  # seconds for which the machine stood still; they were not charged
-        self._cache = cache
+        self._cache, self._confined = cache, self.limits.confines(entrant.program)
         self._process: BotProcess | None = None
         self._fixed_go = self._go(Color.BLACK) if time.increment is None else ""
 
@@ -108,7 +109,7 @@ class UgiClient:
         elif not failed and self._cache:
             process.pipes.drain()
             self._cache.put(process)
-        self.output = process.pipes.output.take()
+        self.output = process.mask(process.pipes.output.take())
 
     def suggest(self, state: State) -> TimedMove:
         """The bot's legal move, and its note. The state is unchanged."""
@@ -117,7 +118,7 @@ class UgiClient:
 
     def play(self, state: State, position: str = "") -> str:
         """Push the bot's move, and return it. Give the state's UGI line if it is at hand."""
-        process, timer, sandbox = self.process, self.timer, self.limits.sandbox
+        process, timer = self.process, self.timer
         position = position or ugi.position(state.history).rstrip()
         command = f"{position}\n{self._fixed_go or self._go(state.turn)}".encode()
         if process.is_engine:
@@ -147,9 +148,9 @@ class UgiClient:
             raise BotFailure(End.TIMEOUT, timer.overrun())
         if not self._fixed_go:
             timer.spend(seconds)
-        if sandbox:
+        if self._confined:
             process.freeze()
-        if seconds > _LONG_ENOUGH_TO_GROW:
+        if seconds > _LONG_ENOUGH_TO_GROW or len(process.frozen) > MAX_PROCESSES:
             process.check()
         words = line.split(None, 2)
         move = words[1].decode("utf-8", "replace") if len(words) > 1 else ""
@@ -168,7 +169,9 @@ class UgiClient:
     def _keep_note(self, number: int, after_move: list[bytes]) -> None:
         given = read_note(after_move[0]) if after_move and not self.process.is_engine else None
         if (note := self.process.pipes.output.take_note(given)) != Note():
-            self.notes[number] = note
+            mask = self.process.mask
+            said = {"text": mask(note.text)[:MAX_TEXT], "printed": mask(note.printed)[:MAX_PRINTED]}
+            self.notes[number] = Note(note.value, tuple(map(mask, note.line)), **said)
 
     def _meant(self, word: str, state: State, error: Exception) -> str:
         """The legal move that an engine has spelt in another letter case. Else the bot loses."""
@@ -181,7 +184,7 @@ class UgiClient:
         if lower == RESIGN:
             raise BotFailure(End.RESIGN, "resigned") from None
         rule = error if isinstance(error, IllegalMoveError) else "that is not a legal move"
-        raise BotFailure(End.ILLEGAL, f"played {quoted(word)}: {rule}") from None
+        raise BotFailure(End.ILLEGAL, self.process.mask(f"played {quoted(word)}: {rule}")) from None
 
     def _start_warm_or_new(self) -> None:
         if self._cache:
@@ -210,9 +213,13 @@ class UgiClient:
         params = json.dumps(self.entrant.params)
         if params != process.params:
             process.entrant, process.declarations = self.entrant, []
+            process.mask = Mask.of(self.entrant.program, self.entrant.params)
             self._start_step(ugi.handshake(self.entrant), b"ugiok", watch)
             if process.is_engine and self.entrant.params:
-                check_options(self.entrant.params, read_declarations(process.declarations))
+                try:
+                    check_options(self.entrant.params, read_declarations(process.declarations))
+                except BotFailure as bad:
+                    raise BotFailure(bad.end, process.mask(str(bad)), bad.param) from None
             process.params = params
         if not self._plays_the_game():
             return
@@ -225,7 +232,7 @@ class UgiClient:
         if watch.read() > _LONG_ENOUGH_TO_GROW:
             process.check_memory()
         process.check_supervisor()
-        if self.limits.sandbox:
+        if self._confined:
             process.freeze()
 
     def _start_step(self, command: str, answer: bytes, watch: Stopwatch) -> None:

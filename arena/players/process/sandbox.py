@@ -6,7 +6,9 @@ import shutil
 import site
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
@@ -15,9 +17,12 @@ from arena.errors import ArenaError
 from arena.players.entrant import Limits
 from arena.players.folders import PACKAGE_FOLDERS
 from arena.players.program import Program
-from arena.players.runtimes import package_of
+from arena.players.runtimes import interpreters_on, package_of, runtime_of, rustup_home, search_path
+from arena.private import data_folder
 
 TEMP_BYTES = 256 << 20
+MAX_TASKS = 1024  # processes and their threads
+_WITHOUT = "If you trust every bot with all your files, add --no-sandbox instead."
 _SYSTEM = ["usr", "bin", "sbin", "lib", "lib32", "lib64"]
 _ETC = ["ld.so.cache", "alternatives", "localtime", "java*"]
 _SETTINGS = ("LANG", "LC_", "TZ", "PYTHONHASHSEED", "PYTHONBREAKPOINT", "ARENA_PURE_PYTHON")
@@ -40,13 +45,24 @@ _APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 _CONTAINER_MARKS = (Path("/.dockerenv"), Path("/run/.containerenv"))
 
 
+def prepared(limits: Limits, programs: Sequence[Program], *private: Path) -> Limits:
+    """If any of the programs is to be confined, make sure of the sandbox, and tell it what no bot
+    may see: these folders, the working directory and each other's code."""
+    if not any(map(limits.confines, programs)):
+        return limits
+    require_sandbox()
+    rivals = (program.files[0] for program in programs if program.source and program.files)
+    hidden = [*limits.hidden, *map(Path.absolute, private), Path.cwd(), data_folder(), *rivals]
+    return replace(limits, hidden=tuple(dict.fromkeys(hidden)))
+
+
 def require_sandbox() -> None:
     """Refuse to go on unless a sandbox really starts here."""
-    argv = [*_sandbox([], [], Path("/")), sys.executable, "-I", "-S", "-c", ""]
+    argv = [*_sandbox([], [], [], Path("/")), sys.executable, "-I", "-S", "-c", ""]
     trial = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if trial.returncode:
         cause = f"the sandbox cannot start, because bubblewrap fails here: {trial.stderr.strip()}"
-        raise ArenaError("\n".join([cause, *_remedies()]))
+        raise ArenaError("\n".join([cause, *_remedies(), _WITHOUT]))
 
 
 def _remedies() -> Iterator[str]:
@@ -75,34 +91,63 @@ def confine(
     hidden = [other for other in (*limits.hidden, *program.ignored) if other not in program.files]
     if variables := program.variables():
         argv = [sys.executable, "-I", "-S", "-c", _UNWRAP, *argv]
+    runtimes = _runtimes(program)
     wrapped = {_WRAPPED + name: value for name, value in variables}
-    return [*_sandbox(shown, hidden, program.folder), *argv], _common(
-        environment, program
-    ) | wrapped
+    sandbox = _sandbox(shown, runtimes, hidden, program.folder)
+    return [*sandbox, *_task_limit(), *argv], _variables(environment, program, runtimes) | wrapped
 
 
-def sandbox_environment(environment: dict[str, str], program: Program) -> dict[str, str]:
-    """The variables that a sandboxed bot sees."""
-    return _common(environment, program) | dict(program.env)
+def _runtimes(program: Program) -> list[Path]:
+    """What an engine may run on: its own environment, and the interpreters that a shell finds."""
+    if not program.command:
+        return []
+    executables = [Path(program.command[0]), *interpreters_on(search_path(program))]
+    with suppress(OSError, IndexError), executables[0].open("rb") as file:
+        if (line := file.readline(256)).startswith(b"#!"):
+            executables.append(program.folder / os.fsdecode(line[2:].split()[0]))
+    for folder in filter(Path.is_dir, program.files):
+        executables += [mark.parent / "bin/python" for mark in folder.glob("*/pyvenv.cfg")]
+    parts = [part for each in executables for part in runtime_of(each)]
+    return parts + [part.with_name("bin") for part in parts if part.name == "lib"]
 
 
-def _common(environment: dict[str, str], program: Program) -> dict[str, str]:
+def _variables(
+    environment: dict[str, str], program: Program, runtimes: list[Path]
+) -> dict[str, str]:
     kept = {
         name: value
         for name, value in environment.items()
         if name.startswith(_SETTINGS) or name.endswith(("_NUM_THREADS", "_MAXIMUM_THREADS"))
         if name not in dict(program.env)
     }
-    path = f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin"
-    places = {"PATH": path, "HOME": "/tmp", "TMPDIR": "/tmp", "PYTHONUSERBASE": site.getuserbase()}
+    held = {str(path.parent) for path in runtimes}
+    outside = [folder for folder in environment.get("PATH", "").split(":") if folder in held]
+    path = [str(Path(sys.executable).parent), *outside, "/usr/local/bin:/usr/bin:/bin"]
+    places = {"PATH": ":".join(path), "HOME": "/tmp", "TMPDIR": "/tmp"}
+    places |= {"PYTHONUSERBASE": site.getuserbase()}
+    places |= {"RUSTUP_HOME": str(rustup_home())} if rustup_home() in runtimes else {}
     return kept | places | {"USER": _USER, "LOGNAME": _USER}
+
+
+@cache
+def _task_limit() -> list[str]:
+    """The kernel's own bound, for what is too quick to be counted from outside.
+
+    It is used where the sandbox's tasks are counted apart from the user's others: from Linux 5.14.
+    """
+    if (prlimit := shutil.which("prlimit", path="/usr/bin:/bin")) is None:
+        return []
+    argv = [*_sandbox([], [], [], Path("/")), prlimit, "--nproc=3", "/bin/sh", "-c", ": & wait"]
+    trial = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True)
+    return [] if trial.returncode else [prlimit, f"--nproc={MAX_TASKS}", "--"]
 
 
 def _bubblewrap() -> str:
     if sys.platform != "linux":
-        raise ArenaError("the sandbox needs Linux, with bubblewrap; use a virtual machine")
+        raise ArenaError(f"the sandbox needs Linux, so use a virtual machine.\n{_WITHOUT}")
     if (program := shutil.which("bwrap")) is None:
-        raise ArenaError("the sandbox needs bubblewrap (on Debian: apt install bubblewrap)")
+        remedy = "the sandbox needs bubblewrap; install it (on Debian: apt install bubblewrap)."
+        raise ArenaError(f"{remedy}\n{_WITHOUT}")
     return program
 
 
@@ -116,13 +161,23 @@ def _if_allowed(program: str, *options: str) -> list[str]:
     return [] if trial.returncode else list(options)
 
 
-def _sandbox(files: list[Path], hidden: list[Path], folder: Path) -> list[str]:
+def _sandbox(
+    files: list[Path], runtimes: list[Path], hidden: list[Path], folder: Path
+) -> list[str]:
     program = _bubblewrap()
     common = libraries()
-    # A link such as .venv/bin/python cannot be mounted on, and is there with its folder anyway.
-    links = {f for f in files if f.is_symlink() and any(map(f.is_relative_to, common))}
-    shown = {*common, *files} - (links - set(common))
+    # An interpreter finds its library by following its links, so they stay links.
+    more = {
+        path for path in (*runtime_of(Path(sys.executable)), *runtimes) if os.path.lexists(path)
+    }
+    links = {path for path in more if path.is_symlink() and path not in common}
+    # What lies in a folder that is shown comes with it, and a link there cannot be mounted on.
+    linked = {f for f in files if f.is_symlink() and any(map(f.is_relative_to, {*common, *more}))}
+    shown = {*common, *files} - (linked - set(common))
+    shown |= {path for path in more - links if (shown | more).isdisjoint(path.parents)}
     mounts = {path: ["--ro-bind", str(path), str(path)] for path in shown}
+    for link in (link for link in links if shown.isdisjoint([link, *link.parents])):
+        mounts[link] = ["--symlink", os.path.realpath(link), str(link)]
     for path in map(Path, map(os.path.realpath, [*hidden, Path.home()])):
         # Something private may lie inside a folder that is shown, as in /usr/src/app.
         for root in shown:

@@ -70,13 +70,12 @@ def freeze(root: int) -> set[int]:
     return stopped
 
 
-def memory(root: int, limit: int, with_files: bool = True) -> int:
-    """The bytes of RAM that the descendants hold, or the most that one of them ever has.
+def memory(pids: list[int], limit: int, with_files: bool = True) -> int:
+    """The bytes of RAM that these processes hold, or the most that one of them ever has.
 
     Address space that is only reserved, as a JVM's is, does not count. Below `limit` the
     figure may count twice the pages that are shared, as telling them apart is slow.
     """
-    pids = descendants(root)
     sizes = [_peak_and_resident(pid) for pid in pids]
     in_files = _in_files(pids) if with_files and HAS_PROC else 0
     total = in_files + sum(resident for _, resident in sizes)

@@ -1,0 +1,107 @@
+"""Keeping a bot's secrets out of all that is stored, exported or shown."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from os.path import commonprefix
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+from arena.players.program import Program
+from arena.specs import read_scalar
+
+HIDDEN = "[hidden]"
+LONG = 8  # characters, from which any value under `env` may be a secret
+SHORT = 4  # below this, to look for a value in a text would only garble it
+_NAME = re.compile(
+    r"(?:^|_)(?:(?:api|access|private|auth)?(?:keys?|token)(?:_?(?:\d+|id))?$|credentials?$|pwd$)"
+    r"|secret|passw(?:or)?d|passphrase"
+)
+_SETTING = re.compile(r"""(\w[\w .-]*?)(\s*=\s*)("[^"]*"|'[^']*'|[^,)\s]*)""")
+
+
+def is_secret(name: str, value: object) -> bool:
+    """By the words of its name: `api_key` and `AuthToken`, but not `monkey` or `max_tokens`."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", "_", name).lower()
+    is_setting = value is None or isinstance(value, bool | float) or value == ""
+    is_setting |= isinstance(value, int) and len(str(value)) < SHORT
+    return not is_setting and bool(_NAME.search(words))
+
+
+def masked_params(params: Any) -> Any:
+    if isinstance(params, Mapping):
+        return {k: HIDDEN if is_secret(k, v) else masked_params(v) for k, v in params.items()}
+    return [masked_params(item) for item in params] if isinstance(params, list) else params
+
+
+def masked_spec(spec: str) -> str:
+    """Of a bot's spec as it was typed, with its parameters or an engine's flags."""
+
+    def masked(setting: re.Match[str]) -> str:
+        name, equals, value = setting.groups()
+        return name + equals + HIDDEN if is_secret(name, read_scalar(value)) else setting[0]
+
+    return Mask(list(_in_command(spec.split())))(_SETTING.sub(masked, spec))
+
+
+def declared_secrets(program: Program, params: Mapping[str, Any]) -> list[str]:
+    """The values among its parameters and arguments that are named as secrets."""
+    return [*_in_params(params), *_in_command(program.command)]
+
+
+class Mask:
+    """Call it on a text that a bot may have put a secret in."""
+
+    def __init__(self, secrets: Sequence[str]) -> None:
+        spelt = (each for secret in secrets if len(secret) >= SHORT for each in _spellings(secret))
+        self._secrets = sorted(set(spelt), key=len, reverse=True)
+
+    @classmethod
+    def of(cls, program: Program, params: Mapping[str, Any]) -> "Mask":
+        env = (text for name, text in program.env if len(text) >= LONG or is_secret(name, text))
+        return cls([*env, *declared_secrets(program, params)])
+
+    def __call__(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, HIDDEN)
+        # Long messages and logs are cut, maybe within a secret. Paths begin alike by nature.
+        for secret in (each for each in self._secrets if len(each) > LONG and each[0] != "/"):
+            backwards = _without_starts(text, secret, HIDDEN)[::-1]
+            text = _without_starts(backwards, secret[::-1], HIDDEN[::-1])[::-1]
+        return text
+
+
+def _without_starts(text: str, secret: str, mask: str) -> str:
+    first, *others = text.split(secret[:LONG])
+    rests = (part[len(commonprefix([part, secret[LONG:]])) :] for part in others)  # noqa: RUF071
+    return mask.join([first, *rests])
+
+
+def _spellings(secret: str) -> Iterator[str]:
+    """As it stands in a URL, a `repr`, JSON, a line of its own or a message on one line."""
+    raw = secret.encode(errors="replace")
+    yield from (secret, quote(raw, safe=""), quote(raw), quote_plus(raw), repr(secret)[1:-1])
+    yield from (json.dumps(secret)[1:-1], " ".join(secret.split()) or secret)
+    yield from (line for line in secret.splitlines() if len(line) >= LONG)
+
+
+def _in_params(value: Any, is_named: bool = False) -> Iterator[str]:
+    if isinstance(value, Mapping):
+        for key, item in value.items():
+            yield from _in_params(item, is_named or is_secret(key, item))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _in_params(item, is_named)
+    elif is_named:
+        yield str(value)
+
+
+def _in_command(words: Sequence[str]) -> Iterator[str]:
+    """After `--token`, `--token=` or `TOKEN=`."""
+    for before, word in pairwise(["", *words]):
+        name, _, value = word.partition("=")
+        if is_secret(name, value):
+            yield value
+        elif before.startswith("-") and "=" not in before and is_secret(before, word):
+            yield word.strip("'\"")
