@@ -83,11 +83,13 @@ def verify(record: Record) -> State:
 def _fill(folder: Path, path: Path, name: str) -> int:
     with write_store(folder) as store, store.transaction():
         clocks: dict[str, str] = {}
+        retimed = set()
         for line, value in read_values(path):
             with error_prefix(f"{path}, line {line}"):
                 _add(store, record := record_from_json(value))
             for color, time in (record.time or {}).items():
-                clocks[record.bot(Color(color))] = time
+                if clocks.setdefault(bot := record.bot(Color(color)), time) != time:
+                    retimed.add(bot)
         if not store.played():
             raise InputError(f"{path} is empty: it holds no record")
         boards = [board.label for board in store.boards().values()]
@@ -95,6 +97,7 @@ def _fill(folder: Path, path: Path, name: str) -> int:
             "settings", {"name": name, "format": "import", "boards": boards} | _rules(store)
         )
         store.set_meta("clocks", clocks)
+        store.set_meta("edited", sorted(retimed))  # at another clock it is another bot
         return store.played()
 
 

@@ -10,6 +10,7 @@ from arena.store.exporting import export
 from arena.store.importing import import_records, read_record_file, verify
 from arena.store.json_files import read_values
 from arena.store.reader import open_store
+from arena.tournament.report import build_report
 from tests.samples import random_record
 
 RECORDS = [
@@ -174,3 +175,10 @@ def test_one_record(tmp_path):
     path.write_text(TEXT, encoding="utf-8")
     with pytest.raises(InputError, match="more than one record"):
         read_record_file(path)
+
+
+def test_a_name_that_played_at_two_clocks_says_so_in_its_row(tmp_path):
+    clocks = [{"black": time, "white": "1s"} for time in ("1s", "100s")]
+    records = [random_record(n, "ada", "bob", time=time) for n, time in enumerate(clocks, 1)]
+    imported(tmp_path, "\n".join(json.dumps(record.as_json()) for record in records))
+    assert build_report([tmp_path / "new/out"]).remarks == {"ada": "may mix versions"}

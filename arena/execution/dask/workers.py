@@ -75,6 +75,8 @@ class RemoteWorker:
             raise ArenaError(f"it has arena {found}, and this is {wanted}")
         opening = connection.call(self.address, open_service, self.lease, setup)
         inventory = yield from self._result(opening)
+        if native.in_use() and not inventory.native:  # bots that search would be far weaker there
+            raise ArenaError("it lacks the native rules; install arena there with a C++ compiler")
         for entrant in setup.entrants:
             if (why := inventory.missing.get(entrant.name)) and entrant.name not in bundles:
                 why += _TOO_LARGE if travels(entrant.program) else ""
@@ -194,8 +196,6 @@ class RemoteWorkers:
         except StopIteration:
             del self._checks[worker]
             self._any_passed = True
-            if native.in_use() and worker.inventory and not worker.inventory.native:
-                self._observer.warn(f"{worker.label} lacks the native rules, so bots search slowly")
 
     def _fail_if_all_refused(self) -> None:
         if not self._any_passed and all(worker.refusal for worker in self):
