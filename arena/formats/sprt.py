@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_MATCHES = 20_000  # where a test that has not decided stops, unless `rounds` says otherwise
+PATIENCE = 50  # repeated pairs in a row, after which it gives up
 _FIELDS = ("elo0", "elo1", "alpha", "beta", "pairs", "llr", "bounds", "verdict")
 
 
@@ -32,18 +33,30 @@ class SequentialTest(RoundRobin):
         self.name, self.title, self.ranked_by = added_to.name, added_to.title, added_to.ranked_by
         self._fixed_schedule = added_to.batch is None
         self._test = Sprt(**settings["sprt"])
+        self._seen: set[Hashable] = set()
+        self._repeats_in_a_row = 0
+        book = settings.get("openings")  # any line of it may still bring something new
+        self._patience = max(
+            PATIENCE, len(book) * len(self.boards) if isinstance(book, list) else 0
+        )
 
     @property
     def rounds(self) -> int:
         return self.settings.get("rounds") or max(1, MOST_MATCHES // max(1, self.pairing_matches))
 
     def add(self, result: Result | Bye) -> None:
-        if isinstance(result, Result):
+        if not isinstance(result, Result):
+            return
+        if any(map(self._seen.isdisjoint, result.marks)):
             self._test.add(result.points)
+            self._repeats_in_a_row = 0
+        else:
+            self._repeats_in_a_row += 1
+        self._seen.update(*result.marks)
 
     @property
     def finished(self) -> bool:
-        return self._test.verdict is not None
+        return self._test.verdict is not None or self._repeats_in_a_row >= self._patience
 
     def status(self) -> list[str]:
         lower, upper = self._test.bounds
@@ -60,8 +73,6 @@ class SequentialTest(RoundRobin):
         yield from self.other_first_bot()
 
     def summary(self, store: Store, matches: pd.DataFrame) -> Summary:
-        from arena.results.warnings import much_repeated
-
         for result in schedule.results(store):
             self.add(result)
         summary = super().summary(store, matches)
@@ -69,12 +80,10 @@ class SequentialTest(RoundRobin):
             summary = replace(summary, scheduled=store.played(), planned=store.played())
         if not len(matches):
             return summary
-        distrust = "the SPRT counts every pair, so with these repeats its verdict cannot be trusted"
         return replace(
             summary,
             verdict=self._verdict(*store.bots().values()),
             fields={"duel": {"sprt": {name: getattr(self._test, name) for name in _FIELDS}}},
-            warnings=(distrust,) if len(much_repeated(matches)) else (),
         )
 
     def _verdict(self, first: str, second: str) -> tuple[str, ...]:
@@ -83,7 +92,12 @@ class SequentialTest(RoundRobin):
             f"SPRT of {test.elo0:g} against {test.elo1:g} Elo: LLR {test.llr:z.2f} "
             f"(bounds {lower:.2f}, {upper:.2f}) after {counted(test.pairs, 'pair')}"
         )
-        if test.verdict is None:
+        if test.verdict is None and self.finished:
+            verdict = (
+                f"no verdict; it stopped because the last {self._repeats_in_a_row:,} pairs only "
+                "repeated earlier ones. It needs more varied openings, or a larger board"
+            )
+        elif test.verdict is None:
             verdict = "no verdict yet; it needs more matches"
         elif test.verdict == "H1":
             verdict = f"H1 accepted: {first} is {_more_than(test.elo0)} {second}"

@@ -124,7 +124,8 @@ class Tuning(Format):
     def summary(self, store: Store, matches: pd.DataFrame) -> Summary:
         from arena.formats.tuning_summary import History, findings_of, summarize
 
-        history = History(self.search, path=[(0, self.best)])
+        repeated = matches.groupby("pair")["repeat"].all()
+        history = History(self.search, [(0, self.best)], set(repeated.index[repeated]))
         every = ceil(self.matches / 2 / PATH_POINTS)
         for result in schedule.results(store):
             history.add(result, step := self.take(result))

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from math import ceil, floor, inf, isfinite
 from typing import Any
@@ -11,9 +11,8 @@ import pandas as pd
 
 from arena.config.tuning import BEST, PLUS, RIVAL, START, Search, write_range
 from arena.results.summary import Chart, Column, Panel, Summary
-from arena.results.warnings import much_repeated
 from arena.specs import join_bot_spec, write_scalar
-from arena.stats.duel import Duel, summarize_duel
+from arena.stats.duel import TOO_FEW, Duel, summarize_duel
 from arena.stats.effects import Effect, effects
 from arena.stats.spsa import Range, Spsa, Step, Value, Values
 from arena.stats.standings import SURE
@@ -34,8 +33,9 @@ class History:
 
     search: Search
     path: list[tuple[int, Values]]  # matches played, and the best settings then
+    repeated: Container[int] = ()  # the pairs that only repeat earlier matches
     pairs: list[Pair] = field(default_factory=list)
-    steps: list[Step] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)  # those that are new evidence
     points: list[float] = field(default_factory=list)  # of `first`, in each pair of the search
     check: list[int] = field(default_factory=list)  # the pairs of the latest check
     checked_before: bool = False
@@ -48,7 +48,8 @@ class History:
         self.checked_before |= bool(self.check)
         self.check.clear()
         self.points.append(result.points)
-        if step:
+        against_rival = result.pair.second == RIVAL  # then a step is two pairs
+        if step and not (result.id in self.repeated and result.id - against_rival in self.repeated):
             self.steps.append(step)
 
     @property
@@ -127,11 +128,11 @@ def summarize(
     bots = store.meta("settings")["bots"]
     spec = join_bot_spec(bots[PLUS]["use"], {**bots[PLUS]["params"], **best})
     checked = matches[matches["pair"].isin(history.check)]
-    checked = checked.assign(repeat=checked["repeat"] & ~checked["mirror"])
     check = _check(checked)
     forfeits = list(_forfeits(history, matches))
-    gain = history.finished and best != search.start and bool(check and check.chance > SURE)
-    findings = without_refuted(findings, abs(check.elo) - check.margin if check else 0)
+    gain = history.finished and best != search.start and bool(check and (check.chance or 0) > SURE)
+    shown = abs(check.elo or 0) - (check.margin or 0) if check else 0
+    findings = without_refuted(findings, shown)
     panels = [_parameters(findings, history), *_forfeit_panel(forfeits, store)]
     panels.append(_spec_panel(spec, bots.get(RIVAL), history))
     return replace(
@@ -165,7 +166,7 @@ def _check(matches: pd.DataFrame) -> Duel | None:
 
 
 def _verdict(history: History, check: Duel | None, gain: bool) -> Iterator[str]:
-    if check:
+    if check and check.elo is not None:
         yield (
             f"Check, best against start: {check.elo:+z.1f} +/- {check.margin:.1f} Elo "
             f"(95%), scoring {points(check.points)} of {check.matches:,} new matches."
@@ -174,6 +175,8 @@ def _verdict(history: History, check: Duel | None, gain: bool) -> Iterator[str]:
         yield "The run is unfinished, so no gain is shown yet."
     elif history.best == history.search.start:
         yield "No gain: tuning ended at the settings that it started from."
+    elif check.elo is None or check.margin is None or check.chance is None:
+        yield f"No gain is shown by the check. {TOO_FEW} Try a larger board."
     elif gain:
         yield "The tuned settings are stronger than those at the start."
         if check.elo <= check.margin:
@@ -333,8 +336,6 @@ def _warnings(
             yield f"{whose} forfeited {counted(len(ids), 'match')} of the check: {few(ids)}"
     if ids := [each.id for each in forfeits if each.bot == RIVAL]:
         yield f"the rival forfeited {counted(len(ids), 'match')}, which teach nothing: {few(ids)}"
-    if len(much_repeated(checked)):
-        yield "many matches of the check repeat an earlier one, and count once: try a larger board"
     late = history.points[len(history.points) // 2 :]
     if rival and len(late) >= 10 and not LOPSIDED <= (score := _score(late)) <= 1 - LOPSIDED:
         yield (

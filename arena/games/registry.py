@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -29,7 +30,7 @@ from arena.games.source import (
 from arena.games.traits import Traits
 from arena.origin import foreign_folder
 from arena.plugins import BUILT_IN_GAMES as BUILT_IN
-from arena.specs import split_spec
+from arena.specs import join_spec, split_spec
 
 _FILE = re.compile(r"(?P<path>.+\.py)(?::(?P<attribute>\w+))?", re.IGNORECASE | re.DOTALL)
 _TRIAL_MOVES = 500
@@ -93,9 +94,18 @@ def unusual_options(game: Game) -> dict[str, Any]:
     return {k: v for k, v in game.options.items() if k not in defaults or v != defaults[k]}
 
 
+def ugi_options(declared: Collection[str]) -> list[str]:
+    """The options of a game that can be options of UGI, where names ignore case."""
+    taken = ["game", "size", "seed", *(key.lower() for key in declared)]
+    return [key for key in declared if taken.count(key.lower()) == 1]
+
+
 def ugi_name(game: Game) -> str:
-    """The value of the option `Game`. Options that its class does not declare go into it."""
-    return game.name if game.options.keys() <= game.default_options.keys() else str(game)
+    """The value of the option `Game`. It holds the options that cannot be sent on their own."""
+    if not game.options.keys() <= game.default_options.keys():
+        return str(game)
+    own = ugi_options(game.default_options)
+    return join_spec(game.name, {k: v for k, v in game.options.items() if k not in own})
 
 
 def write_for_host(game: Game) -> str:
@@ -143,6 +153,7 @@ def _read_spec(
 
 
 def _built(cls: type[Game], size: int | None, options: dict[str, Any]) -> Game:
+    options = {k: v for k, v in options.items() if k != "size"}  # such an option keeps its default
     if "_arena_source" not in vars(cls):
         return cls(size, **options)
     with faults.watchdog(faults.HANG_SECONDS), faults.rules_blamed():

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from arena.games import Game
-from arena.games.registry import ugi_name, write_for_host
+from arena.games.registry import ugi_name, ugi_options, write_for_host
 from arena.players.entrant import Entrant
 from arena.players.timing import Timer
 from arena.specs import write_scalar
 
 
 def match_options(game: Game, seed: int) -> dict[str, Any]:
-    declared = game.options.items() if (name := ugi_name(game)) == game.name else ()
-    options = {key.capitalize(): value for key, value in declared}
-    return {"Game": name, "Size": game.size, "Seed": seed, **options}
+    declared = game.options.keys() <= game.default_options.keys()
+    own = ugi_options(game.default_options) if declared else ()
+    options = {key.capitalize(): value for key, value in game.options.items() if key in own}
+    return {"Game": ugi_name(game), "Size": game.size, "Seed": seed, **options}
 
 
 def handshake(entrant: Entrant) -> str:

@@ -67,8 +67,8 @@ class Report:
     """Of merged folders, `settings` and `versions` are the first one's; `sources` has them all.
 
     matches: the columns of the `matches` table, in schedule order, and game, size, folder (as
-        text; ids are unique only within one) and repeat (the same board, bots, colours and moves
-        as an earlier match) and mirror (a repeat only because two names are one program). board
+        text; ids are unique only within one) and continuation and repeat (store/repeats.py has
+        both) and mirror (a repeat only because two names are one program). board
         (its label), black, white (names), winner ("black", "white" or NaN), end, first_move, game
         and folder are categorical
     history: matches (rated so far), bot, mu, low, high; the overall ratings at checkpoints
@@ -181,7 +181,7 @@ def read_results(folder: Path, *, summarize: Summarize) -> Results:
     # Categories save memory, but surprise whoever groups or compares by them.
     texts = merged.matches.select_dtypes("category").columns
     matches = merged.matches.astype(dict.fromkeys(texts, object)).infer_objects()
-    matches = matches.drop(columns=["folder", "digest", "mirror"])
+    matches = matches.drop(columns=["folder", "digest", "continuation", "mirror"])
     black_won, decided = matches["winner"] == "black", matches["winner"].notna()
     matches["winner_bot"] = matches["black"].where(black_won, matches["white"]).where(decided)
     matches["loser_bot"] = matches["white"].where(black_won, matches["black"]).where(decided)

@@ -88,9 +88,15 @@ def read_folders(
     return Merged(sources, summaries, boards, matches)
 
 
+def _seen_before(matches: pd.DataFrame) -> "pd.Series[bool]":
+    """The rule of store/repeats.py, for a whole frame at once."""
+    setting = ["board", "black", "white", "end", "winner"]
+    return matches.duplicated([*setting, "digest"]) | matches.duplicated([*setting, "continuation"])
+
+
 def _repeats(matches: pd.DataFrame) -> "pd.Series[bool]":
     """Early forfeits look alike by nature, so one is a repeat only if its whole pair is."""
-    seen = matches.duplicated(["board", "black", "white", "digest", "end", "winner"])
+    seen = _seen_before(matches)
     played = ~matches["end"].isin(CAUSES)
     if (seen & ~played).any():
         pairs = seen.groupby([matches["folder"], matches["pair"]], observed=True, dropna=False)
@@ -123,7 +129,7 @@ def _mirrors(matches: pd.DataFrame, sources: Sequence[Source]) -> "pd.Series[boo
     first = {name: bots.index(names[0]) for names in aliases for name in names}
     programs = np.array([first.get(name, number) for number, name in enumerate(bots)])
     sides = {color: programs[matches[color].cat.codes] for color in ("black", "white")}
-    seen = matches[["board", "digest", "end", "winner"]].assign(**sides).duplicated()
+    seen = _seen_before(matches.assign(**sides))
     return seen & ~matches["end"].isin(CAUSES)
 
 

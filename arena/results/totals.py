@@ -13,6 +13,7 @@ from arena.stats.ratings.rater import Rater
 from arena.stats.standings import standings
 from arena.store.mirror import Match
 from arena.store.reader import Bye
+from arena.store.repeats import marks
 
 
 class _Outcome(NamedTuple):
@@ -48,7 +49,9 @@ class Totals:
         self._sides: dict[tuple[int, int], _Side] = defaultdict(_Side)
         self._pairings: set[tuple[int, int, int]] = set()
         self._rated: Counter[_Outcome] = Counter()
-        self._originals: dict[int, tuple[int, int | None]] = {}  # by moves: lowest id, its pair
+        self._lowest: dict[int, int] = {}  # the id, by mark
+        # By id, the matches that are no repeats so far: the pair, and the outcome if played out.
+        self._originals: dict[int, tuple[int | None, _Outcome | None]] = {}
         self._originals_in: Counter[int] = Counter()  # by pair
         self._forfeits_in: dict[int, list[_Outcome]] = {}
 
@@ -56,19 +59,18 @@ class Totals:
         bots = (match.white, match.black) if match.winner == "white" else (match.black, match.white)
         outcome = _Outcome(*bots, match.winner is None)
         self._score(match, outcome)
-        key = hash((match.board, match.black, match.white, match.digest, match.end, match.winner))
-        earlier = self._originals.get(key)
-        if not match.forfeited:
-            self._rated[outcome] += earlier is None
-        elif self._rates_forfeits and match.pair is None:
-            self._rated[outcome] += 1
-        elif self._rates_forfeits and match.pair is not None:
-            self._forfeits_in.setdefault(match.pair, []).append(outcome)
-            self._rated[outcome] += self._originals_in[match.pair] > 0
-        if earlier is None or match.id < earlier[0]:
-            self._originals[key] = match.id, match.pair
-            self._count_original(match.pair, 1)
-            self._count_original(earlier[1] if earlier else None, -1)
+        if match.forfeited and self._rates_forfeits:
+            if match.pair is not None:
+                self._forfeits_in.setdefault(match.pair, []).append(outcome)
+            self._rated[outcome] += match.pair is None or self._originals_in[match.pair] > 0
+        self._originals[match.id] = match.pair, None if match.forfeited else outcome
+        self._count_original(*self._originals[match.id], 1)
+        setting = match.board, match.black, match.white, match.end, match.winner
+        for mark in map(hash, marks(setting, match.digest, match.continuation)):
+            lowest, repeat = sorted((self._lowest.get(mark, match.id), match.id))
+            self._lowest[mark] = lowest
+            if repeat != lowest and repeat in self._originals:
+                self._count_original(*self._originals.pop(repeat), -1)
 
     def standings(
         self, bots: Mapping[int, str], byes: Iterable[Bye], ranked_by: tuple[str, ...]
@@ -110,8 +112,10 @@ class Totals:
             winner.pairings += 1
             loser.pairings += 1
 
-    def _count_original(self, pair: int | None, change: int) -> None:
+    def _count_original(self, pair: int | None, played: _Outcome | None, change: int) -> None:
         """A pair's forfeits are rated while it has a match that is no repeat."""
+        if played:
+            self._rated[played] += change
         if pair is None:
             return
         had = self._originals_in[pair] > 0

@@ -46,22 +46,15 @@ def about_sources(sources: Sequence[Source]) -> Iterator[str]:
         yield from _about_merging(sources)
 
 
-def much_repeated(matches: pd.DataFrame) -> pd.DataFrame:
-    """The boards with many repeats: how many (sum), and of how many matches (size)."""
+def about_repeats(matches: pd.DataFrame) -> Iterator[str]:
     repeats = matches["repeat"] & ~matches["mirror"]
     boards = repeats.groupby(matches["board"], observed=True).agg(["sum", "size"])
-    return boards[boards["sum"] > MANY_REPEATS * boards["size"]]
-
-
-def about_repeats(matches: pd.DataFrame) -> Iterator[str]:
-    many = much_repeated(matches)
+    many = boards[boards["sum"] > MANY_REPEATS * boards["size"]]
     if len(many):
         counts = ", ".join(f"{r:,} of {n:,} on {label}" for label, r, n in many.itertuples())
         yield (
-            f"many matches repeat an earlier one move for move ({counts}). Repeats score points "
-            "but tell nothing new about strength. For more variety set `openings: auto`, or a "
-            "larger number of random opening moves. To judge a game rather than the bots, run "
-            "`arena balance GAME`, which varies the play itself"
+            f"many matches repeat an earlier one ({counts}), and are rated once. For more "
+            "variety set `openings: auto`; to judge a game, run `arena balance GAME`"
         )
 
 

@@ -10,6 +10,9 @@ import pandas as pd
 
 from arena.stats.ratings.outcomes import Z95
 
+FEWEST = 5  # distinct pairs, for an estimate from matches that have begun to repeat
+TOO_FEW = "The matches repeat each other, and too few are distinct to tell which is stronger."
+
 
 @dataclass(frozen=True)
 class Duel:
@@ -21,9 +24,10 @@ class Duel:
     draws: int
     losses: int
     pairs: tuple[int, ...]  # distinct pairs that scored 0, 0.5, 1, 1.5 and 2; () if too few
-    elo: float
-    margin: float  # half the width of the 95% interval of `elo`
-    chance: float  # that `first` is the stronger
+    # These are None if repeats leave too few: a handful of games is no sample of the bots' play.
+    elo: float | None
+    margin: float | None  # half the width of the 95% interval of `elo`
+    chance: float | None  # that `first` is the stronger
 
     @property
     def points(self) -> float:
@@ -41,6 +45,8 @@ def summarize_duel(matches: pd.DataFrame) -> Duel:
     won = as_black.where(matches["winner"] == "black", ~as_black) & matches["winner"].notna()
     halves = 2 * won + matches["winner"].isna()  # the first bot's half points
     losses, draws, wins = _counts(halves, 3)
+    # A program that meets itself plays each game from both sides, and that is one pair.
+    matches = matches.assign(repeat=matches["repeat"] & ~matches["mirror"])
     pairs = _whole_pairs(matches.assign(halves=halves, as_black=as_black))
     # Results imported without their pairs can only be taken match by match.
     paired = 2 * len(pairs) > 0.75 * len(matches)
@@ -48,7 +54,8 @@ def summarize_duel(matches: pd.DataFrame) -> Duel:
         counts = _counts(pairs.loc[~pairs["repeat"], "halves"], 5)
     else:
         counts = _counts(halves[~matches["repeat"]], 3)
-    estimate = elo_difference(counts)
+    enough = sum(counts) >= min(FEWEST, len(pairs) if paired else len(matches))
+    estimate = elo_difference(counts) if enough else (None, None, None)
     return Duel(first, second, wins, draws, losses, counts if paired else (), *estimate)
 
 

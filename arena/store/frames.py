@@ -14,12 +14,13 @@ from arena.games import Color
 from arena.match.record import End
 from arena.store.database import Damaged, from_json
 from arena.store.reader import Store
+from arena.store.repeats import CONTINUATION
 
 _NULL = -(2**62)
 _WINNERS, _ENDS = [color.value for color in Color], [end.value for end in End]
 _COLUMNS = [
     *("id", "pair", "round", "board", "black", "white", "winner", "end", "opening", "length"),
-    *("first_move", "swapped", "margin", "digest"),
+    *("first_move", "swapped", "margin", "digest", "continuation"),
     *("black_moves", "black_seconds", "black_slowest"),
     *("white_moves", "white_seconds", "white_slowest"),
 ]
@@ -31,6 +32,7 @@ def read_matches(store: Store, boards: Iterable[int]) -> pd.DataFrame:
     """The matches on these boards in order of id. Bots and boards are still the store's ids."""
     # With no index to choose, SQLite goes through the rows in order of id.
     source = f"FROM matches NOT INDEXED WHERE board IN ({', '.join(map(str, boards))})"
+    store.find_continuations()
     try:
         columns = _by_column(store, source) | _by_row(store, source)
     except (ValueError, struct.error):
@@ -54,6 +56,7 @@ def _as_number(name: str) -> str:
     coded = {name: f"ifnull({name}, {_NULL})" for name in ("pair", "margin")} | {
         "winner": f"CASE ifnull(winner, '') {place(_WINNERS)} WHEN '' THEN -1 END",
         "end": f'CASE "end" {place(_ENDS)} END',
+        "continuation": CONTINUATION.format("matches"),
     }
     return coded.get(name, name)
 

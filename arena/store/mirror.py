@@ -16,7 +16,7 @@ from typing import Any
 from arena.match.record import End, Record
 from arena.store.database import DATABASE, connect, explained
 from arena.store.reader import Store, open_store
-from arena.store.schema import SCHEMA, migration
+from arena.store.schema import FORMAT, SCHEMA, migration
 
 PORTION = 4_000  # rows of a table in one read, which then takes some milliseconds
 LATEST = 12  # whole records in one read
@@ -33,7 +33,7 @@ Row = tuple[Any, ...]
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """The first columns of a row of `matches`. Bots and boards are the store's ids."""
+    """The first columns of a row of `matches`, and one more. Bots and boards are the store's ids."""
 
     id: int
     pair: int | None
@@ -49,13 +49,14 @@ class Match:
     swapped: int
     margin: float | None
     digest: int
+    continuation: int
 
     @property
     def forfeited(self) -> bool:
         return self.end in _FORFEITS
 
 
-_COLUMNS = [field.name for field in fields(Match)]
+_COLUMNS = [field.name for field in fields(Match)][:-1]
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,9 @@ class Mirror:
             if anew := identity != self._identity or not self._is_witnessed(original):
                 self.forget()
             tables = self._read(original, anew)
-            matches = [Match(*row[: len(_COLUMNS)]) for row in tables["matches"]]
+            known = dict(tables["continuations"])
+            rows = (row[: len(_COLUMNS)] for row in tables["matches"])
+            matches = [Match(*(*row, known.get(row[0], row[-1]))) for row in rows]
             more = PORTION in (len(matches), len(tables["pairs"]))
             latest = [original.record(match.id) for match in matches[-LATEST:]]
         self._identity = None  # until the copy has it all
@@ -128,6 +131,9 @@ class Mirror:
             query = f"SELECT * FROM {table} WHERE {key} BETWEEN ? AND ?"
             tables[table] = rows(query, known + 1, known + PORTION)
         tables["matches"] = rows(_IN_GAPS, json.dumps(self._gaps), PORTION)
+        original.find_continuations(ids := [row[0] for row in tables["matches"]])
+        query = "SELECT * FROM continuations WHERE id IN (SELECT value FROM json_each(?))"
+        tables["continuations"] = rows(query, json.dumps(ids))
         end = _COLUMNS.index("end")
         forfeits = json.dumps([row[0] for row in tables["matches"] if row[end] in _FORFEITS])
         query = "SELECT * FROM plays WHERE id IN (SELECT value FROM json_each(?))"
@@ -153,7 +159,7 @@ def mirror_of(folder: Path) -> Iterator[Mirror]:
         closing(connect(Path(scratch, DATABASE), "rwc")) as db,
     ):
         db.executescript("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;")
-        db.executescript(SCHEMA + migration(0))
+        db.executescript(f"{SCHEMA} {migration(0)} PRAGMA user_version = {FORMAT};")
         yield Mirror(folder, Store(Path(scratch), db))
 
 

@@ -1,7 +1,7 @@
 """Reading a results folder, also while a run writes to it."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from arena.players.makeup import Makeup
 from arena.store.database import DATABASE, connect, explained, format_version, from_json
 from arena.store.game_files import KEY, GameFile, read_game_files
 from arena.store.notes import stored_notes, with_notes
+from arena.store.repeats import Continuations
 from arena.store.rows import SELECT_RECORDS, read_record
 from arena.store.schema import added_since
 
@@ -55,6 +56,7 @@ class Store:
     def __init__(self, folder: Path, db: sqlite3.Connection) -> None:
         self.folder = folder
         self.db = db
+        self.continuations = Continuations()
 
     def meta(self, key: str) -> Any:
         """One of the JSON values that docs/results.md lists, or None."""
@@ -134,6 +136,16 @@ class Store:
         """Every record in order of id, one in memory at a time."""
         records = map(read_record, self.db.execute(f"{SELECT_RECORDS} ORDER BY m.id"))
         return map(self._noted, records) if notes else records
+
+    def find_continuations(self, ids: Iterable[int] | None = None) -> None:
+        """Of these matches or of all, in a store from before format 3, which lacks them.
+        A reader's go into a temporary table."""
+        if self.version() >= 3:
+            return
+        query = f"{SELECT_RECORDS} WHERE opening AND m.id NOT IN (SELECT id FROM continuations)"
+        among = "" if ids is None else f" AND m.id IN ({', '.join(map(str, ids))})"
+        for row in self.db.execute(query + among):
+            self.continuations.keep(self.db, read_record(row))
 
     def _noted(self, record: Record) -> Record:
         return with_notes(record, stored_notes(self.db, record.id))

@@ -74,7 +74,7 @@ def _move(store: WritableStore, match_id: int) -> None:
     row = store.db.execute(f"{SELECT_RECORDS} WHERE m.id = ?", (match_id,)).fetchone()
     kept = json.dumps([*row, stored_notes(store.db, match_id)])
     store.db.execute("INSERT INTO set_aside VALUES (?, ?)", (match_id, kept))
-    for table in ("notes", "plays", "matches"):
+    for table in ("notes", "continuations", "plays", "matches"):
         store.db.execute(f"DELETE FROM {table} WHERE id = ?", (match_id,))
 
 

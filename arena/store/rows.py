@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from hashlib import blake2b
 from itertools import zip_longest
 from typing import Any
 
 from arena.games import SWAP, Color, traits_of
 from arena.match.record import End, Record
 from arena.store.database import Damaged, from_json
+from arena.store.repeats import digest
 
 SELECT_RECORDS = """
 SELECT m.id, pair, round, game, size, options, b.name, w.name, winner, "end", opening, play
@@ -29,9 +29,6 @@ def margin(score: dict[str, Any]) -> float | None:
 
 def match_row(record: Record, board: int, black: int, white: int) -> tuple[Any, ...]:
     moves = record.moves
-    # With other parameters, the same moves are no repeat.
-    played = " ".join(moves) + (json.dumps(record.params) if record.params else "")
-    digest = int.from_bytes(blake2b(played.encode(), digest_size=7).digest())
     timing: list[float] = []
     for side in _seconds_by_color(record):
         used = [seconds for seconds in side if seconds is not None]
@@ -39,7 +36,7 @@ def match_row(record: Record, board: int, black: int, white: int) -> tuple[Any, 
     return (
         *(record.id, record.pair, record.round, board, black, white),
         *(record.winner and record.winner.value, record.end.value, record.opening, len(moves)),
-        *(moves[0] if moves else None, moves[1:2] == (SWAP,), margin(record.score), digest),
+        *(moves[0] if moves else None, moves[1:2] == (SWAP,), margin(record.score), digest(record)),
         *timing,
     )
 

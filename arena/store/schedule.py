@@ -1,16 +1,18 @@
 """The stored schedule: adding to it, its results so far, and what is still to play."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import starmap
 from typing import Any, NamedTuple
 
-from arena.store import game_files
+from arena.match.record import Record
+from arena.store import game_files, repeats
 from arena.store.reader import Bye, Store
 from arena.store.writer import WritableStore
 
 _PAGE = 500
+_BLACK_POINTS = {"black": 1.0, "white": 0.0, None: 0.5}
 _WALKOVERS = "(SELECT id FROM cancelled WHERE walkover)"
 _PAIR = "p.id, p.round, label, f.name, s.name, nth, d.opening, params"
 # CROSS JOIN keeps `pairs` as the outer loop, so that rows come in order with no sorting.
@@ -30,12 +32,22 @@ class Pair(NamedTuple):
     params: dict[str, dict[str, Any]] | None = None  # by bot, over its own
 
 
+class Played(NamedTuple):
+    """What a format may learn of one match."""
+
+    winner: str | None
+    end: str
+    digest: int
+    continuation: int
+
+
 @dataclass(frozen=True, slots=True)
 class Result:
     id: int  # pair n is the matches 2n - 1 and 2n
     pair: Pair
     points: float  # those of `first`
     matches: int = 2  # fewer if a bot withdrew
+    marks: tuple[set[Hashable], ...] = ()  # of each match; see repeats.py
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,30 +145,47 @@ def pairs(store: Store, after: int = 0, limit: int = -1) -> Iterator[Pair]:
 
 def results(store: Store, after: int = 0) -> Iterator[Result]:
     """In order of id, up to the first pair that is not settled."""
+    store.find_continuations()
     rows = store.db.execute(f"""
-        SELECT {_black_points("one")}, {_black_points("two")},
+        SELECT {_played("one")}, {_played("two")},
             (SELECT count(*) FROM cancelled WHERE id IN (2 * p.id - 1, 2 * p.id)), {_PAIR}
         FROM pairs p {_NAMED} LEFT JOIN matches one ON one.id = 2 * p.id - 1
         LEFT JOIN matches two ON two.id = 2 * p.id WHERE p.id > {after:d} ORDER BY p.id
     """)
-    for one, two, cancelled, number, *pair in rows:
+    for row in rows:
+        one, two = (Played(*match) if match[1] else None for match in (row[:4], row[4:8]))
+        cancelled, number, *pair = row[8:]
         result = result_of(number, _pair(number, *pair), one, two)
         if result.matches + cancelled < 2:
             return
         yield result
 
 
-def result_of(number: int, pair: Pair, one: float | None, two: float | None) -> Result:
-    """From Black's points in each match; None if it is not played."""
-    points = [*([] if one is None else [one]), *([] if two is None else [1 - two])]
-    return Result(number, pair, sum(points), len(points))
+def result_of(number: int, pair: Pair, one: Played | None, two: Played | None) -> Result:
+    """A match is None if it is not played."""
+    points, marks = 0.0, []
+    bots = pair.first, pair.second
+    for match, sides in ((one, bots), (two, bots[::-1])):
+        if match:
+            won = _BLACK_POINTS[match.winner]
+            points += won if sides is bots else 1 - won
+            setting = pair.board, sides, match.end, match.winner
+            marks.append(repeats.marks(setting, match.digest, match.continuation))
+    return Result(number, pair, points, len(marks), tuple(marks))
 
 
-def black_points(store: Store, after: int) -> dict[int, float | None]:
-    """By id, for the settled matches of the pairs after this one. None if it is cancelled."""
-    query = f"""SELECT id, {_black_points("m")} FROM matches m WHERE id > ?1
-                UNION ALL SELECT id, NULL FROM cancelled WHERE id > ?1"""
-    return dict(store.db.execute(query, (2 * after,)))
+def played(store: Store, record: Record) -> Played:
+    """As it will read once it is stored."""
+    digest, winner = repeats.digest(record), record.winner and record.winner.value
+    return Played(winner, record.end.value, digest, store.continuations.of(record) or digest)
+
+
+def settled(store: Store, after: int) -> dict[int, Played | None]:
+    """By id, the settled matches of the pairs after this one. None if it is cancelled."""
+    query = f"""SELECT id, {_played("m")} FROM matches m WHERE id > ?1
+                UNION ALL SELECT id, NULL, NULL, NULL, NULL FROM cancelled WHERE id > ?1"""
+    rows = store.db.execute(query, (2 * after,))
+    return {id_: Played(*match) if match[1] else None for id_, *match in rows}
 
 
 def unplayed(store: WritableStore, ids: range, block: int | None = None) -> Iterator[Unplayed]:
@@ -197,10 +226,9 @@ def _settled(match: str) -> str:
     return f"({match} IN (SELECT id FROM matches) OR {match} IN (SELECT id FROM cancelled))"
 
 
-def _black_points(match: str) -> str:
-    """SQL that is null if the match is not stored."""
-    return f"""CASE WHEN {match}.winner = 'black' THEN 1.0 WHEN {match}.winner = 'white' THEN 0.0
-               WHEN {match}.id THEN 0.5 END"""
+def _played(match: str) -> str:
+    """SQL for the fields of `Played`, all null if the match is not stored."""
+    return f'{match}.winner, {match}."end", {match}.digest, {repeats.CONTINUATION.format(match)}'
 
 
 def _pair(_: int, *row: Any) -> Pair:

@@ -83,8 +83,12 @@ _ADDED = {
         # The records that `arena redo` took out, each as the JSON of its row and then its notes.
         "set_aside (id INTEGER NOT NULL, record TEXT NOT NULL)",
     ],
-    # As JSON, what each bot is made of in its present version, which the settings name.
-    3: ["makeups (bot TEXT PRIMARY KEY, makeup TEXT NOT NULL)"],
+    3: [
+        # As JSON, what each bot is made of in its present version, which the settings name.
+        "makeups (bot TEXT PRIMARY KEY, makeup TEXT NOT NULL)",
+        # For the matches that have an opening; see repeats.py.
+        "continuations (id INTEGER PRIMARY KEY, continuation INTEGER NOT NULL)",
+    ],
 }
 
 
@@ -94,5 +98,4 @@ def added_since(version: int) -> list[str]:
 
 
 def migration(version: int) -> str:
-    tables = "".join(f"CREATE TABLE {table};" for table in added_since(version))
-    return f"{tables} PRAGMA user_version = {FORMAT};"
+    return "".join(f"CREATE TABLE {table};" for table in added_since(version))

@@ -95,6 +95,7 @@ class WritableStore(Store):
             row = match_row(record, board, black, white)
             self.db.execute(f"INSERT INTO matches VALUES (?{', ?' * (len(row) - 1)})", row)
             self.db.execute("INSERT INTO plays VALUES (?, ?)", (record.id, play_text(record)))
+            self.continuations.keep(self.db, record)
             if record.notes:
                 write_notes(self.db, record)
             if prints := record.fingerprint:
@@ -152,5 +153,8 @@ def write_locked_store(folder: Path) -> Iterator[WritableStore]:
     with explained(path), open_live(path) as file:
         if (version := format_version(file.db, path)) < FORMAT:
             tables = f"{'' if version else SCHEMA} {migration(version)}"
-            file.db.executescript(f"BEGIN; {tables} COMMIT;")
+            file.db.executescript(f"BEGIN; {tables}")
+            with file.db:
+                Store(folder, file.db).find_continuations()
+                file.db.execute(f"PRAGMA user_version = {FORMAT}")
         yield WritableStore(folder, file)

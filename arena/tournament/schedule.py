@@ -6,7 +6,6 @@ from itertools import groupby, islice
 
 from arena.config.openings import choose_opening
 from arena.formats.base import Format
-from arena.games import Color
 from arena.match.job import Job
 from arena.match.record import End, Record
 from arena.players.makeup import Makeup
@@ -21,7 +20,6 @@ from arena.tournament.plan import Plan
 from arena.tournament.rotation import Rotation
 
 MAX_GROUP = 32  # pairs
-_BLACK_POINTS = {Color.BLACK: 1.0, Color.WHITE: 0.0, None: 0.5}
 
 
 class Schedule:
@@ -63,7 +61,7 @@ class Schedule:
             self._fill_batch()
             for result in stored.results(store):
                 self._show(result)
-            self._points = stored.black_points(store, after=self._seen)
+            self._settled = stored.settled(store, after=self._seen)
         self.total = format.planned(store)
 
     @property
@@ -87,15 +85,15 @@ class Schedule:
             self._unsaved.append(record)
         if not self._reacts:
             return
-        self._points[record.id] = _BLACK_POINTS[record.winner]
+        self._settled[record.id] = stored.played(self._store, record)
         while not self.format.finished:
             one, two = 2 * self._seen + 1, 2 * self._seen + 2
-            if one not in self._points or two not in self._points:
+            if one not in self._settled or two not in self._settled:
                 break
             self._unsaved += [self._held.pop(match) for match in (one, two) if match in self._held]
             [pair] = stored.pairs(self._store, after=self._seen, limit=1)
-            points = self._points.pop(one), self._points.pop(two)
-            self._show(stored.result_of(self._seen + 1, pair, *points))
+            matches = self._settled.pop(one), self._settled.pop(two)
+            self._show(stored.result_of(self._seen + 1, pair, *matches))
 
     def save(self) -> None:
         self._store.check_in_place()  # also while no match ends

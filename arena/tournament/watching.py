@@ -145,7 +145,7 @@ class _Event:
         number = last.round
         query = "SELECT id FROM pairs WHERE round < ? ORDER BY id DESC LIMIT 1"
         (before,) = store.db.execute(query, (number,)).fetchone() or (0,)
-        settled = schedule.black_points(store, after=before)
+        settled = schedule.settled(store, after=before)
         pairings: dict[tuple[str, str], Pairing] = {}
         for id_, pair in enumerate(schedule.pairs(store, after=before), before + 1):
             ids, bots = (2 * id_ - 1, 2 * id_), (pair.first, pair.second)

@@ -58,9 +58,9 @@ def test_the_margin_comes_from_pairs(tmp_path):
 
 
 def test_repeated_pairs_score_but_do_not_narrow_the_margin(tmp_path):
-    pair = score("new", "old", 2, moves=("a1",))
-    once, often = duel_of(tmp_path / "once", pair), duel_of(tmp_path / "often", pair * 50)
-    assert often.wins == 100
+    five = [record for move in "abcde" for record in score("new", "old", 2, moves=(move,))]
+    once, often = duel_of(tmp_path / "once", five), duel_of(tmp_path / "often", five * 10)
+    assert often.wins == 100 and often.margin
     assert (often.elo, often.margin, often.chance) == (once.elo, once.margin, once.chance)
 
 
@@ -87,8 +87,3 @@ def test_a_decided_sprt_has_nothing_left_to_play(tmp_path, wins, scheduled):
     merged = build_report([tested, other])
     assert (merged.summary.scheduled, merged.summary.verdict) == (scheduled + 2, ())
     assert merged.title == f"{tested} + {other}"
-
-
-def test_an_sprt_on_repeats_is_not_to_be_trusted(tmp_path):
-    league(tmp_path, score("new", "old", 16, moves=("a1",)), sprt=SPRT)
-    assert "verdict cannot be trusted" in build_report([tmp_path]).warnings[-1]

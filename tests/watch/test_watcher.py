@@ -49,7 +49,9 @@ def tangled(rng, count):
         winner = rng.choice(["black", "white", *([None] if end is End.RULES else [])])
         record = match(*bots[:: 1 if number % 2 else -1], winner, end=end)
         pair = (number + 1) // 2 if number < count - 9 else None
-        yield replace(record, id=number, pair=pair, round=number // 30, moves=(rng.choice("ab"),))
+        moves = (*rng.choice([("a1", "e1", "a3"), ("a3", "e1", "a1")]), rng.choice("ab"))
+        played = {"moves": moves, "seconds": (None,) * 4, "opening": rng.choice([0, 3])}
+        yield replace(record, id=number, pair=pair, round=number // 30, **played)
 
 
 @pytest.mark.parametrize("rating", [{}, {"forfeits": False, "beta": 2}])

@@ -7,6 +7,8 @@ from queue import SimpleQueue
 from threading import Event, Thread
 from typing import Any, BinaryIO
 
+from arena.errors import InputError
+from arena.games.registry import ugi_options
 from arena.players.bot import Clock
 from arena.players.failure import BotFailure
 from arena.players.host.bot_class import BotClass
@@ -138,13 +140,20 @@ class Engine(UgiServer):
 
     def _set_option(self, text: str) -> str:
         name, value = read_option(text)
-        if (parameter := self._declared.get(name)) is None:
+        if (parameter := self._declared.get(name)) is None or self._game_has(name):
             super()._set_option(text)
             self._seeded |= name == "seed"
         elif not self._option_line(parameter).endswith(f" default {value}"):
             typed = value if parameter.kind == "str" else read_scalar(value)
             self._rebuild(self._params | {parameter.name: typed}, self._work)
         return ""
+
+    def _game_has(self, option: str) -> bool:
+        """A name that the game and the bot share is the game's."""
+        try:
+            return option in map(str.lower, ugi_options(self._game().options))
+        except InputError:
+            return False
 
     def _rebuild(self, params: dict[str, Any], work: dict[str, int]) -> None:
         if (params, work) != (self._params, self._work):

@@ -11,7 +11,7 @@ from typing import Any
 
 from arena.errors import InputError
 from arena.games import Color, Game, State
-from arena.games.registry import game_class, read_in_host
+from arena.games.registry import game_class, read_in_host, ugi_options
 from arena.players.bot import Bot, Clock
 from arena.players.failure import check_reply
 from arena.players.host.bot_class import BotClass, parameters
@@ -233,8 +233,10 @@ class UgiServer:
             return read_in_host(given)
         # Another runner sends a name or a path, and each option as text.
         name, options = split_spec(given)
+        options.pop("size", None)  # such an option keeps its default
         cls = game_class(name)
-        for key, default in cls.default_options.items():
+        for key in ugi_options(cls.default_options):
+            default = cls.default_options[key]
             if (text := self._options.get(key.lower(), "default")) != "default":
                 options[key] = (
                     read_scalar(text) if default is None else convert(text, type(default))

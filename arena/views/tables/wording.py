@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from arena.results.report import Report
-from arena.stats.duel import Duel
+from arena.stats.duel import TOO_FEW, Duel
 from arena.stats.standings import SURE
 from arena.wording import chance, counted, points
 
@@ -34,6 +34,10 @@ def duel_lines(duel: Duel, verdict: Sequence[str]) -> list[str]:
         f"Score of {duel.first} against {duel.second}: "
         f"{points(duel.points)} to {points(duel.matches - duel.points)} "
         f"({duel.points / duel.matches:.1%}{drawn})",
+    ]
+    if duel.elo is None or duel.chance is None:
+        return [*lines, TOO_FEW, *verdict]
+    lines += [
         f"Elo difference: {duel.elo:+z.1f} +/- {duel.margin:.1f} (95%, {basis})",
         f"Chance that {duel.first} is stronger: {chance(duel.chance)}",
     ]
