@@ -33,7 +33,7 @@ Row = tuple[Any, ...]
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """The first columns of a row of `matches`, and one more. Bots and boards are the store's ids."""
+    """The start of a row of `matches`, and one more. Bots and boards are the store's ids."""
 
     id: int
     pair: int | None
