@@ -33,6 +33,8 @@ class Game:
         if isinstance(size, bool) or size not in self.sizes:
             offered = ", ".join(map(str, self.sizes))
             raise InputError(f"{self.name} has no size {quoted(size)}; its sizes are {offered}")
+        if "size" in self.default_options:
+            raise InputError(f"{self.name} cannot have an option called size; list its `sizes`")
         self.size = int(size)
         self._options = dict(self.default_options)
         for key, value in options.items():

@@ -153,7 +153,6 @@ def _read_spec(
 
 
 def _built(cls: type[Game], size: int | None, options: dict[str, Any]) -> Game:
-    options = {k: v for k, v in options.items() if k != "size"}  # such an option keeps its default
     if "_arena_source" not in vars(cls):
         return cls(size, **options)
     with faults.watchdog(faults.HANG_SECONDS), faults.rules_blamed():

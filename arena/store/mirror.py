@@ -99,9 +99,10 @@ class Mirror:
             if anew := identity != self._identity or not self._is_witnessed(original):
                 self.forget()
             tables = self._read(original, anew)
-            known = dict(tables["continuations"])
+            known: dict[int, Any] = dict(tables["continuations"])
             rows = (row[: len(_COLUMNS)] for row in tables["matches"])
-            matches = [Match(*(*row, known.get(row[0], row[-1]))) for row in rows]
+            rows = ((*row, known.get(row[0], row[-1])) for row in rows)
+            matches = [Match(*row) for row in rows]
             more = PORTION in (len(matches), len(tables["pairs"]))
             latest = [original.record(match.id) for match in matches[-LATEST:]]
         self._identity = None  # until the copy has it all

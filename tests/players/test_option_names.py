@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from arena import load_game
+from arena.errors import InputError
 from arena.players import ugi
 
 # Its only move spells out its size and options.
@@ -36,7 +37,7 @@ for line in sys.stdin:
     [
         ({"seed": 7, "walls": 1}, {"seed": 8, "walls": 3}, "2-8-3"),
         ({"SEED": 7, "game": "x"}, {"game": "y"}, "2-7-y"),
-        ({"size": 5, "Size": 6}, {"Size": 9}, "2-5-9"),
+        ({"Size": 6}, {"Size": 9}, "2-9"),
         ({"komi": 1, "Komi": 2}, {"komi": 3}, "2-3-2"),
         ({"iterations": 1}, {"iterations": 4}, "2-4"),  # the bot has such a parameter
     ],
@@ -52,9 +53,14 @@ def test_arena_engine_reads_back_the_board(arena, tmp_path, defaults, given, mov
     assert said.stdout.splitlines()[-1] == f"bestmove {move}"
 
 
-@pytest.mark.parametrize("option", ["seed", "size"])
-def test_an_engine_gets_a_new_seed_for_each_match(arena, tmp_path, option):
-    (tmp_path / "maze.py").write_text(GAME % {option: 7})
+def test_an_option_that_no_spec_could_set_is_refused(tmp_path):
+    (file := tmp_path / "maze.py").write_text(GAME % {"size": 7})
+    with pytest.raises(InputError, match="cannot have an option called size"):
+        load_game(str(file))
+
+
+def test_an_engine_gets_a_new_seed_for_each_match(arena, tmp_path):
+    (tmp_path / "maze.py").write_text(GAME % {"seed": 7})
     (tmp_path / "engine.py").write_text(ENGINE)
     bots = [{"name": "engine", "command": [sys.executable, "engine.py"]}, "random"]
     keys = {"games": ["./maze.py"], "bots": bots, "openings": "none", "matches_per_pairing": 6}

@@ -233,7 +233,6 @@ class UgiServer:
             return read_in_host(given)
         # Another runner sends a name or a path, and each option as text.
         name, options = split_spec(given)
-        options.pop("size", None)  # such an option keeps its default
         cls = game_class(name)
         for key in ugi_options(cls.default_options):
             default = cls.default_options[key]
