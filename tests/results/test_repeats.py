@@ -106,7 +106,7 @@ def test_an_sprt_gives_up_on_repeats_with_any_workers_and_after_a_resume(duel):
 
 def test_tuning_claims_nothing_from_a_handful_of_games(duel, arena):
     words = "--game", "./high.py", "--time", "10s", "--matches", "200", "--format", "json"
-    done = arena("tune", "./steady.py", "last", *words)
+    done = arena("tune", "./steady.py", "last=false..true", *words)
     assert done.returncode == 0, done.stderr
     found = json.loads(done.stdout)
     assert found["best"] == {"last": True}
