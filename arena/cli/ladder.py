@@ -89,15 +89,13 @@ def add(
     with claimed(folder):
         earlier = State.read(folder)
         terms = _terms(earlier, game, size, time, seed)
-        state, candidate = (
-            earlier or State(folder, terms),
-            Candidate.of(bot, name, terms.board, sandbox),
-        )
+        state = replace(earlier or State(folder, terms), sandbox=sandbox)
+        candidate = Candidate.of(bot, name, terms.board, sandbox)
         planned = commands.add(state, candidate, one_line(note), matches, Display(folder.name))
         if planned is None:
             _show(folder, form)
         else:
-            _run(replace(planned, sandbox=sandbox), options, form)
+            _run(planned, options, form)
 
 
 @command.command()

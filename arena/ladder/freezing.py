@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import filterfalse
 from pathlib import Path
 from typing import Self
 
@@ -130,7 +131,7 @@ class Candidate:
             copied = {path for name, path in layout.files.items() if draft / name in used}
             if needed == (needed := read - (used - copied)):
                 break
-        if hidden := sorted(needed - set(layout.files.values())):
+        if hidden := sorted(filterfalse(_is_cached, needed - set(layout.files.values()))):
             raise InputError(f"nothing was added: {entrant.name} {needs_hidden(hidden, program)}")
         if problem:
             raise InputError(f"nothing was added: {entrant.name} starts, but its copy {problem}")
@@ -144,6 +145,11 @@ def outside_files(version: Entrant) -> list[str]:
     return sorted(
         shown(path, program) for path in paths if not path.is_relative_to(program.copy or "/")
     )
+
+
+def _is_cached(path: Path) -> bool:
+    """A tool such as cargo tags the folder of what it can make again, as it will in the copy."""
+    return any(is_file(folder / "CACHEDIR.TAG") for folder in path.parents[:-1])
 
 
 def _frozen(copy: Entrant, launch: str, layout: Layout, draft: Path) -> Makeup:

@@ -49,5 +49,6 @@ def roster(folder):
 
 
 def tree(folder):
-    files = (path for path in folder.rglob("*") if path.is_file())
+    """Without the mark by which arena knows a submission."""
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != ".submission")
     return {str(path.relative_to(folder)): path.read_bytes() for path in files}
