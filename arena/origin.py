@@ -16,7 +16,7 @@ CLASS_MARK = ".unpacked.json"  # in the folder that holds the submissions
 SUBMISSION_MARK = ".submission"  # in each of them, so that a copy of one is known too
 VERSION_MARK = ".version.json"
 RESULTS_MARK = "matches.db"
-_trusted_here: set[str] = set()  # it holds for this command, even if the data folder is read-only
+_trusted_here: set[Path] = set()  # it holds for this command, even if the data folder is read-only
 
 
 def foreign_folder(path: Path) -> Path | None:
@@ -38,13 +38,13 @@ def trust_folder(folder: Path) -> None:
 
 
 def trust_facts(facts: object) -> None:
-    _trusted_here.add(_digest(facts))
-    _trusted_path(facts).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    _trusted_path(facts).touch()
+    _trusted_here.add(path := _trusted_path(facts))
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.touch()
 
 
 def is_trusted(facts: object) -> bool:
-    return _digest(facts) in _trusted_here or _trusted_path(facts).exists()
+    return (path := _trusted_path(facts)) in _trusted_here or path.exists()
 
 
 def results_facts(meta: dict[str, object]) -> object:
@@ -88,11 +88,8 @@ def _stored_facts(path: Path) -> object:
         return os.urandom(16).hex()
 
 
-def _digest(facts: object) -> str:
+def _trusted_path(facts: object) -> Path:
     from hashlib import sha256
 
-    return sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
-
-
-def _trusted_path(facts: object) -> Path:
-    return data_folder() / "trusted" / _digest(facts)
+    digest = sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+    return data_folder() / "trusted" / digest

@@ -66,16 +66,20 @@ class Mask:
         for secret in self._secrets:
             text = text.replace(secret, HIDDEN)
         # Long messages and logs are cut, maybe within a secret. Paths begin alike by nature.
-        for secret in (each for each in self._secrets if len(each) > LONG and each[0] != "/"):
-            backwards = _without_starts(text, secret, HIDDEN)[::-1]
-            text = _without_starts(backwards, secret[::-1], HIDDEN[::-1])[::-1]
-        return text
+        long = [each for each in self._secrets if len(each) > LONG and each[0] != "/"]
+        backwards = _without_starts(text, long, HIDDEN)[::-1]
+        return _without_starts(backwards, [each[::-1] for each in long], HIDDEN[::-1])[::-1]
 
 
-def _without_starts(text: str, secret: str, mask: str) -> str:
-    first, *others = text.split(secret[:LONG])
-    rests = (part[len(commonprefix([part, secret[LONG:]])) :] for part in others)  # noqa: RUF071
-    return mask.join([first, *rests])
+def _without_starts(text: str, secrets: Sequence[str], mask: str) -> str:
+    """Two keys of one service, or two spellings of a key, begin alike: the longer match goes."""
+    for start in dict.fromkeys(secret[:LONG] for secret in secrets):
+        rests = [secret[LONG:] for secret in secrets if secret.startswith(start)]
+        kept, *parts = text.split(start)
+        for part in parts:
+            kept += mask + part[max(len(commonprefix([part, rest])) for rest in rests) :]  # noqa: RUF071
+        text = kept
+    return text
 
 
 def _spellings(secret: str) -> Iterator[str]:

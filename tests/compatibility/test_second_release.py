@@ -17,6 +17,7 @@ VERSIONS = ["steady@1", "greedy@1", "engine@1", "ada@1", "steady@2"]
 def project(tmp_path, monkeypatch):
     monkeypatch.delenv("ARENA_PURE_PYTHON", raising=False)  # the champion needs the native rules
     monkeypatch.delenv("ARENA_LADDER", raising=False)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / ".data"))  # no test inherits trust
     monkeypatch.chdir(shutil.copytree(FIXTURES / "project", tmp_path, dirs_exist_ok=True))
 
 
@@ -74,6 +75,8 @@ def test_the_report_is_as_the_release_gave_it(printed, name):
 @pytest.mark.parametrize("name", PLAY)
 def test_a_half_played_folder_goes_on_as_under_the_release(printed, name):
     folder = copy_of(name)
+    if name == "ladder":
+        printed("trust", folder)
     if name == "cup":  # `run` prints no JSON
         printed(*play(name))
         report = printed("report", folder, "--format", "json")
@@ -113,6 +116,8 @@ def test_every_bot_of_the_cup_has_matches_behind_it_and_ahead_of_it():
 def test_an_edited_file_is_refused(arena, printed, name, file):
     folder, path = copy_of(name), Path(file)
     path.write_text("2\n" if path.suffix == ".txt" else path.read_text() + "EDITED=1\n")
+    if name == "ladder":
+        printed("trust", folder)
     assert path.name in arena(*play(name), status=2).stderr
     assert_keeps(records(printed("export", folder)), released(name, "export.jsonl"))
 
@@ -124,8 +129,15 @@ def test_the_ladder_shows_its_versions(printed):
     assert_keeps(ladder, released("ladder", "report.json")["ladder"])
 
 
+def test_the_ladder_plays_nothing_until_it_is_trusted(arena, printed):
+    folder = copy_of("ladder")
+    assert "arena trust results/ladder" in arena(*play("ladder"), status=2).stderr
+    assert_keeps(records(printed("export", folder)), released("ladder", "export.jsonl"))
+
+
 def test_the_ladder_takes_a_new_version(printed):
     folder, helper = copy_of("ladder"), Path("habits.py")
+    printed("trust", folder)
     helper.write_text(helper.read_text().replace("// 2", "// 4"))
     options = ["--matches", "2", "--workers", "1", "--format", "json"]
     versions = json.loads(printed("ladder", "add", "./steady.py", *options))["ladder"]["versions"]
@@ -174,7 +186,7 @@ def test_the_same_download_changes_nothing(printed, unpacked):
 def test_a_later_download_adds_and_replaces(printed, unpacked):
     ada, ben = contents(unpacked / "ada"), contents(unpacked / "ben")
     unpack(printed, "thursday")
-    assert contents(unpacked / "ada") == ada | {"stride.txt": b"5\n"}
+    assert without(contents(unpacked / "ada"), ".submission") == ada | {"stride.txt": b"5\n"}
     assert contents(unpacked / ".replaced" / "ada-1") == ada
     assert contents(unpacked / "ben") == ben
     assert (unpacked / "flo" / "bot.py").is_file()

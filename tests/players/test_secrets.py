@@ -91,7 +91,7 @@ def test_an_engines_flag_is_not_stored(tmp_path):
 
 @slow
 @pytest.mark.parametrize("given", ["env", "parameter"])
-@pytest.mark.parametrize("move", [CRASH, "self.note(text=self.key)", "return self.key"])
+@pytest.mark.parametrize("move", [CRASH, "self.info(note=self.key)", "return self.key"])
 def test_no_page_export_or_terminal_has_it(arena, tmp_path, given, move):
     write_bot(move)
     write_tournament(tmp_path, bots=[{"use": "./ada.py", **GIVEN[given]}, "random"])
