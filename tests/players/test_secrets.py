@@ -21,6 +21,7 @@ class Ada(Bot):
         assert self.key.endswith("123")
         {start}
     def choose_move(self, state, clock):
+        self.info(value=0.5)
         {move}
         return state.random_move(self.rng)
 """

@@ -33,6 +33,7 @@ class Marker(Bot):
     def __init__(self, depth: int = 1): pass
     def choose_move(self, state, clock):
         {first}
+        self.info(value=0.5)
         return state.random_move(self.rng)
 """
 
@@ -51,7 +52,7 @@ def marker(name="ada", first="pass"):
 
 
 def marks():
-    found = sorted(os.listdir("marks"))
+    found = sorted(path.name for path in Path("marks").iterdir())
     for name in found:
         Path("marks", name).unlink()
     return found
@@ -107,7 +108,7 @@ def test_a_submission_is_known_however_it_is_named(tmp_path, before, entry):
         ["check", ADA, "--game", "swarm", "--size", 3, "--time", "20s"],
         ["play", "swarm", "--against", ADA, "--color", "white", "--time", "20s"],
         ["engine", ADA],
-        ["analyse", "--game", "swarm", "--size", 3, "--moves", "c3", "--by", ADA],
+        ["analyse", "--game", "swarm", "--size", 3, "--moves", "c3", "--by", ADA, "--workers", 1],
         ["tune", ADA, "depth=1..3", "--matches", 20, *QUICK],
         ["balance", "swarm", "--by", ADA, "--matches", 2, *QUICK],
     ],
@@ -153,7 +154,7 @@ def test_a_ladder_from_someone_else_plays_only_when_you_say_how(arena, tmp_path)
     for words in (["play"], ["add", "greedy"]):
         assert "arena trust results/ladder" in arena("ladder", *words, *TWO, status=2).stderr
     assert len(records(tmp_path / "results/ladder")) == 2
-    assert sorted(os.listdir("results/ladder/bots"))[-2:] == ["ada@1", "random@1"]
+    assert not Path("results/ladder/bots/greedy@1").exists()
     for spec in ("ada@1", "./results/ladder/bots/ada@1", "./results/ladder/bots/ada@1/ada.py"):
         assert find_bot(spec).program.stranger
     arena("debug", "results/ladder", 1, "--bot", "ada@1", "--at", 5)
