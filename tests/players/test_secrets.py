@@ -96,7 +96,8 @@ def test_an_engines_flag_is_not_stored(tmp_path):
 def test_no_page_export_or_terminal_has_it(arena, tmp_path, given, move):
     write_bot(move)
     write_tournament(tmp_path, bots=[{"use": "./ada.py", **GIVEN[given]}, "random"])
-    ran, export = arena("run", "cup.yaml", "--workers", 1), arena("export", "results/cup")
+    ran = arena("run", "cup.yaml", "--workers", 1)
+    export = arena("export", "results/cup", "--notes")
     assert "[hidden]" in export.stdout
     assert "AttributeError" not in export.stdout
     assert leaks(ran, export, arena("replay", "results/cup", 1, "--out", "results/1.html")) == []
