@@ -23,7 +23,6 @@ def add(
     state: State, candidate: Candidate, note: str, matches: int | None, observer: RunObserver
 ) -> State | None:
     """Freeze the bot and plan its matches. None if it is there already, and has played them."""
-    _require_own(state)
     matches = MATCHES if matches is None else matches
     versions = state.entrants()
     if same := next(filter(candidate.is_same_as, versions), None):
@@ -50,7 +49,6 @@ def add(
 
 def play(state: State, version: str | None, matches: int | None, observer: RunObserver) -> State:
     """Plan more matches. A repeated command finishes those that it planned before."""
-    _require_own(state)
     if version and state.known(version) in state.retired:
         undo = f"arena ladder retire {version} --undo{out_option(state.folder)}"
         raise InputError(f"{version} is retired; bring it back: {undo}")
@@ -87,20 +85,6 @@ def refusal(error: CannotStart, folder: Path) -> InputError:
         f"{error}\nUndo what changed, or go on without, which keeps the matches so far: "
         f"arena ladder retire {' '.join(error.bots)}{out_option(folder)}"
     )
-
-
-def _require_own(state: State) -> None:
-    """Versions that earned their ratings outside the sandbox might play otherwise in it."""
-    if state.sandbox is None and foreign_folder(state.folder):
-        playing = (each for each in state.entrants() if each.name not in state.retired)
-        if strangers := [each.name for each in playing if each.program.stranger]:
-            raise InputError(
-                f"nothing was played: the ladder in {state.folder} was made by someone else, or "
-                f"before arena 0.3.0. If you trust {few(strangers)} with all your files: "
-                f"arena trust {shlex.quote(str(state.folder))}\n"
-                "Otherwise add --sandbox, where a version that writes a file or reads one outside "
-                "its copy may forfeit."
-            )
 
 
 def _finishing(state: State, observer: RunObserver) -> State:

@@ -1,15 +1,21 @@
 """Holding each match of a run to its bots' makeups, so that none is stored under another's code."""
 
+import errno
+import os
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from pathlib import Path
+
 from arena.execution.pool import Lost
 from arena.games import Color
 from arena.match.record import Record
-from arena.players.entrant import Entrant
+from arena.origin import foreign_folder
+from arena.players.entrant import Entrant, Limits
 from arena.players.folders import is_file
-from arena.players.makeup import Makeup, Reading, digest_or_absent, is_among, shown
+from arena.players.makeup import ENTRY, Makeup, Reading, digest_or_absent, is_among, shown
 from arena.players.process.observer import ABSENT
 from arena.players.versions import Version
 from arena.store.writer import WritableStore
@@ -24,6 +30,7 @@ class _Account:
     entrant: Entrant
     fingerprint: str  # that its stored matches have
     version: Version | None
+    foreign_ladder: Path | None  # that of a version which is confined as someone else's
     passed: Reading | Makeup | None = None  # the last that was in order, as most repeat it
 
 
@@ -40,7 +47,7 @@ class Ledger:
     So a match in doubt is held back, and no more are begun, until those have ended.
     """
 
-    def __init__(self, entrants: Iterable[Entrant], store: WritableStore) -> None:
+    def __init__(self, entrants: Iterable[Entrant], limits: Limits, store: WritableStore) -> None:
         self._store = store
         self._held: list[_Match] = []
         self._unsaved: set[str] = set()
@@ -49,7 +56,10 @@ class Ledger:
         for entrant in entrants:
             program = entrant.program
             version = Version.read(program.copy) if program.copy and not program.problem else None
-            self._accounts[entrant.name] = account = _Account(entrant, entrant.fingerprint, version)
+            confined = version and limits.confines(program)
+            ladder = foreign_folder(version.folder.parent) if version and confined else None
+            account = _Account(entrant, entrant.fingerprint, version, ladder)
+            self._accounts[entrant.name] = account
             self._kin[program.use, program.folder].append(account)
 
     @property
@@ -66,7 +76,7 @@ class Ledger:
         held, self._held = self._held, []
         for match in held:
             doubts = ((bot, self._doubts(self._accounts[bot], s)) for bot, s in match.seen.items())
-            match.doubts = {bot: files for bot, files in doubts if files}
+            match.doubts = {bot: files for bot, files in doubts if files} or self._hampered(match)
             if match.doubts:
                 self._held.append(match)
             else:
@@ -144,6 +154,23 @@ class Ledger:
             elif version and digest and version.is_older_than(path):
                 doubts[name] = "has changed since it was frozen"
         return doubts
+
+    def _hampered(self, match: _Match) -> dict[str, dict[str, str]]:
+        """Someone else's version was frozen outside the sandbox, and may need what that denies."""
+        record = match.record
+        for color in Color if record.readings else ():
+            account = self._accounts[bot := record.bot(color)]
+            if (ladder := account.foreign_ladder) is None:
+                continue
+            makeup, program = account.entrant.makeup, account.entrant.program
+            how = f"which the sandbox forbids; to allow it: arena trust {shlex.quote(str(ladder))}"
+            for name in makeup.files:
+                if not any(map(makeup.path_of(name, program).is_relative_to, program.files)):
+                    return {bot: {name: f"lies outside its copy, {how}"}}
+            said = record.output.get(color, "") if record.end.is_forfeit else ""
+            if os.strerror(errno.EROFS) in said:
+                return {bot: {ENTRY: f"writes a file, {how}"}}
+        return {}
 
     def _touched(self, match: _Match) -> Lost | None:
         for bot, seen in match.seen.items():

@@ -35,7 +35,7 @@ class Schedule:
         self.oversubscribed: dict[str, int] | None = None  # to be stored once it has mattered
         self._plan, self._store = plan, store
         self._boards = {str(board): board for board in plan.config.boards}
-        self.ledger = Ledger(plan.entrants, store)
+        self.ledger = Ledger(plan.entrants, plan.limits, store)
         # An entrant is sent with every match, and no worker needs its makeup.
         self._entrants = {each.name: replace(each, makeup=Makeup("", "")) for each in plan.entrants}
         for board in plan.config.boards:

@@ -75,8 +75,6 @@ def test_the_report_is_as_the_release_gave_it(printed, name):
 @pytest.mark.parametrize("name", PLAY)
 def test_a_half_played_folder_goes_on_as_under_the_release(printed, name):
     folder = copy_of(name)
-    if name == "ladder":
-        printed("trust", folder)
     if name == "cup":  # `run` prints no JSON
         printed(*play(name))
         report = printed("report", folder, "--format", "json")
@@ -116,8 +114,6 @@ def test_every_bot_of_the_cup_has_matches_behind_it_and_ahead_of_it():
 def test_an_edited_file_is_refused(arena, printed, name, file):
     folder, path = copy_of(name), Path(file)
     path.write_text("2\n" if path.suffix == ".txt" else path.read_text() + "EDITED=1\n")
-    if name == "ladder":
-        printed("trust", folder)
     assert path.name in arena(*play(name), status=2).stderr
     assert_keeps(records(printed("export", folder)), released(name, "export.jsonl"))
 
@@ -129,15 +125,8 @@ def test_the_ladder_shows_its_versions(printed):
     assert_keeps(ladder, released("ladder", "report.json")["ladder"])
 
 
-def test_the_ladder_plays_nothing_until_it_is_trusted(arena, printed):
-    folder = copy_of("ladder")
-    assert "arena trust results/ladder" in arena(*play("ladder"), status=2).stderr
-    assert_keeps(records(printed("export", folder)), released("ladder", "export.jsonl"))
-
-
 def test_the_ladder_takes_a_new_version(printed):
     folder, helper = copy_of("ladder"), Path("habits.py")
-    printed("trust", folder)
     helper.write_text(helper.read_text().replace("// 2", "// 4"))
     options = ["--matches", "2", "--workers", "1", "--format", "json"]
     versions = json.loads(printed("ladder", "add", "./steady.py", *options))["ladder"]["versions"]

@@ -144,22 +144,17 @@ def test_it_stays_confined_on_your_ladder(arena, tmp_path):
 
 
 @slow
-def test_a_ladder_from_someone_else_plays_only_when_you_say_how(arena, tmp_path):
+def test_a_ladder_from_someone_else_plays_in_the_sandbox(arena, tmp_path):
     them = {"XDG_DATA_HOME": str(tmp_path / "their-data")}
     write(tmp_path, {"ada.py": marker()})
     arena("ladder", "add", "./ada.py", *QUICK, env=them)
     arena("ladder", "add", "random", *TWO, env=them)
     assert marks() == ["ada"]
 
-    for words in (["play"], ["add", "greedy"]):
-        assert "arena trust results/ladder" in arena("ladder", *words, *TWO, status=2).stderr
-    assert len(records(tmp_path / "results/ladder")) == 2
-    assert not Path("results/ladder/bots/greedy@1").exists()
     for spec in ("ada@1", "./results/ladder/bots/ada@1", "./results/ladder/bots/ada@1/ada.py"):
         assert find_bot(spec).program.stranger
     arena("debug", "results/ladder", 1, "--bot", "ada@1", "--at", 5)
-    arena("ladder", "play", *TWO, "--sandbox")
-    arena("ladder", "play", *TWO, status=2)
+    arena("ladder", "play", *TWO)
     assert marks() == []
 
     arena("trust", "results/ladder")
@@ -167,6 +162,18 @@ def test_a_ladder_from_someone_else_plays_only_when_you_say_how(arena, tmp_path)
     arena("ladder", "play", *TWO)
     assert len(records(tmp_path / "results/ladder")) == 8
     assert marks() == ["ada"]
+
+
+@slow
+def test_a_version_from_someone_else_loses_nothing_to_the_sandbox(arena, tmp_path):
+    them = {"XDG_DATA_HOME": str(tmp_path / "their-data")}
+    diarist = "def choose_move(self, state, clock): return open('log', 'a') and 'resign'"
+    write(tmp_path, {"ada.py": f"from arena import Bot\nclass Ada(Bot):\n    {diarist}"})
+    arena("ladder", "add", "./ada.py", *QUICK, env=them)
+    arena("ladder", "add", "random", *TWO, env=them)
+    said = arena("ladder", "play", *TWO, status=2).stderr
+    assert "ada.py writes a file" in said and "arena trust" in said
+    assert len(records(tmp_path / "results/ladder")) == 2
 
 
 @slow
