@@ -23,6 +23,8 @@ def with_remarks(standings: pd.DataFrame, remarks: Mapping[str, str]) -> pd.Data
 
 
 def _remarks(bot: str, sources: Sequence[Source]) -> Iterator[str]:
+    if any(bot in source.settings.get("withdrawn", ()) for source in sources):
+        yield "withdrawn"
     played = [source.fingerprints.get(bot, set()) for source in sources]
     # Merged folders hold the same versions, though two releases may fingerprint them differently.
     if (versions := max(map(len, played))) > 1:

@@ -1,12 +1,12 @@
 """Everything that any view shows of some results."""
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from arena.results import Results, warnings
@@ -15,8 +15,9 @@ from arena.results.sources import Merged, Source, Summarize, read_folders
 from arena.results.summary import Summary
 from arena.stats import summaries
 from arena.stats.duel import Duel, summarize_duel
+from arena.stats.ratings.outcomes import Ints
 from arena.stats.ratings.rater import Rater, outcomes_of
-from arena.stats.standings import standings
+from arena.stats.standings import comparable, games_played, standings
 from arena.store.frames import with_plays
 from arena.store.reader import Board, Bye, open_store
 
@@ -25,10 +26,11 @@ from arena.store.reader import Board, Bye, open_store
 class Section:
     """The figures of one board, or of all together. Frames with a row a bot are in rank order.
 
-    standings: rank (shared when level), bot, points, mu, sigma, low, high (95% interval), matches,
-        wins, draws, losses, forfeits, buchholz, sonneborn_berger, group (from 1; 0 if the bot
-        has no rated match), chance_over_next (NaN if the next row is no bot of its group),
-        close_to_next (the data cannot tell the two apart)
+    standings: rank (shared when level; NA if nothing ranks the bot), bot, points, mu, sigma, low,
+        high (95% interval), matches, wins, draws, losses, forfeits, buchholz, sonneborn_berger,
+        group (from 1), chance_over_next (NaN if the next row is no bot of its group),
+        close_to_next (the data cannot tell the two apart). A bot with no rated match has group 0,
+        and no value from mu to high or in the last two
     cross: bot, opponent, matches, wins, draws, losses, points; a row each way for two that met
     colors: bot, black_matches, black_points, black_score (0 to 1, or NaN), and so for white
     forfeits: bot, timeout, illegal, crash, memory
@@ -39,6 +41,7 @@ class Section:
     played: int
     distinct: int  # matches that are no repeats
     standings: pd.DataFrame
+    ranked_by: tuple[str, ...]  # what decided the ranks of these standings
     cross: pd.DataFrame
     colors: pd.DataFrame
     forfeits: pd.DataFrame
@@ -51,15 +54,8 @@ class Section:
 
     @property
     def groups(self) -> int:
-        """The number of groups of bots that never met; 1 as a rule."""
+        """The number of groups whose ratings do not compare; 1 as a rule."""
         return int(self.standings["group"].to_numpy().max(initial=0))
-
-    @property
-    def earned(self) -> pd.DataFrame:
-        """The standings to show: NaN where a bot has only the starting rating."""
-        rows = self.standings
-        rated = rows["group"] > 0
-        return rows.assign(**{key: rows[key].where(rated) for key in ("mu", "low", "high")})
 
 
 @dataclass(frozen=True)
@@ -115,6 +111,12 @@ class Report:
         return {name: why for source in self.sources for name, why in source.skipped.items()}
 
     @property
+    def rated_by_board(self) -> list[str]:
+        """The bots that have a rating on some board but none overall, as their games differ."""
+        rated = {bot for s in self.boards for bot in s.standings.query("group > 0")["bot"]}
+        return [bot for bot in self.overall.standings.query("group == 0")["bot"] if bot in rated]
+
+    @property
     def unit(self) -> str:
         """What to call a rating."""
         return "Elo" if self.method == "elo" else "TrueSkill"
@@ -137,7 +139,6 @@ def build_report(
     rules = _Rules.of(merged, method)
     overall = rules.section(matches, boards)
     sections = _board_sections(rules, matches, boards, overall)
-    by_board = {section.label: section.standings for section in sections}
     rated = rules.rated(matches)
     bots = list(matches["black"].cat.categories)
     summary = rules.summary.without_findings() if filtered else rules.summary
@@ -151,7 +152,7 @@ def build_report(
         matches=matches,
         overall=overall,
         boards=sections,
-        rate_history=lambda: rules.rater.history(outcomes_of(rated), bots),
+        rate_history=lambda: rules.rater.history(outcomes_of(_comparable(rated)), bots),
         byes=overall.byes,
         rounds=summaries.pairing_scores(matches if summary.by_round else matches[:0]),
         duel=summarize_duel(rated) if len(bots) == 2 and len(rated) else None,
@@ -161,15 +162,12 @@ def build_report(
             # Where the standings are not shown first, there is no row to carry a remark.
             *(f"{bot}: {said}" for bot, said in remarks.items() if not summary.standings_lead),
             *warnings.about_sources(sources),
-            *warnings.about_withdrawals(sources[0], summary.ranked_by),
             *warnings.about_names(bots),
             *(warnings.about_repeats(matches) if summary.rates_bots else ()),
             *(warnings.about_mirrors(matches, sources) if summary.rates_bots else ()),
             *summary.warnings,
             *warnings.about_forfeits(len(matches) - len(rated)),
-            *(warnings.about_unrated(overall.standings, by_board) if summary.rates_bots else ()),
             *warnings.about_idlers(overall.standings, overall.time),
-            *(warnings.about_groups(overall.standings) if summary.rates_bots else ()),
         ),
     )
 
@@ -218,10 +216,11 @@ class _Rules:
         return matches if self.rates_forfeits else matches[~matches["end"].isin(summaries.CAUSES)]
 
     def section(self, matches: pd.DataFrame, boards: Sequence[Board]) -> Section:
-        outcomes, sides = outcomes_of(self.rated(matches)), summaries.sides_of(matches)
+        outcomes, sides = outcomes_of(_comparable(self.rated(matches))), summaries.sides_of(matches)
         fit, groups = self.rater.fit(outcomes), outcomes.tally().groups
         byes = self._byes_on(len(boards))
-        table = standings(sides, fit, groups, _bye_points(byes), self.summary.ranked_by)
+        games = games_played(*_who_played_what(matches))
+        table, ranked_by = standings(sides, games, fit, groups, byes, self.summary.ranked_by)
 
         def in_rank_order(by_bot: pd.DataFrame) -> pd.DataFrame:
             return by_bot.set_axis(by_bot.index.astype(str)).loc[table["bot"]].reset_index()
@@ -231,6 +230,7 @@ class _Rules:
             played=len(matches),
             distinct=int((~matches["repeat"]).sum()),
             standings=table,
+            ranked_by=ranked_by,
             cross=summaries.cross_table(sides),
             colors=in_rank_order(summaries.color_scores(sides)),
             forfeits=in_rank_order(summaries.forfeits_by_cause(sides)),
@@ -244,11 +244,16 @@ class _Rules:
         return tuple(Bye(b.round, b.bot, b.points * boards / whole) for b in self.byes)
 
 
-def _bye_points(byes: Sequence[Bye]) -> Mapping[str, float]:
-    points: dict[str, float] = defaultdict(float)
-    for bye in byes:
-        points[bye.bot] += bye.points
-    return points
+def _who_played_what(matches: pd.DataFrame) -> tuple[int, Ints, Ints, Ints]:
+    black, white, game = (
+        np.asarray(matches[key].cat.codes, np.int64) for key in ("black", "white", "game")
+    )
+    return len(matches["black"].cat.categories), black, white, game
+
+
+def _comparable(matches: pd.DataFrame) -> pd.DataFrame:
+    kept = comparable(*_who_played_what(matches))
+    return matches if kept.all() else matches[kept]
 
 
 def _title(sources: Sequence[Source]) -> str:

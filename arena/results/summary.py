@@ -103,7 +103,7 @@ class Summary:
     title: str
     scheduled: int
     planned: int  # with the matches that are not paired yet
-    ranked_by: tuple[str, ...] = BY_RATING  # columns of the standings, first things first
+    ranked_by: tuple[str, ...] = BY_RATING  # columns of the standings, if chances were equal
     by_round: bool = False  # the pairings of each round are worth showing
     rates_bots: bool = True  # False if the entrants are only roles, whose ratings say nothing
     judges_boards: bool = False  # it says itself whether they are fair, so a report does not

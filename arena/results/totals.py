@@ -3,16 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from arena.stats.ratings.outcomes import Tally
+from arena.stats.ratings.outcomes import Ints, Tally
 from arena.stats.ratings.rater import Rater
-from arena.stats.standings import standings
+from arena.stats.standings import Standings, comparable, games_played, standings
 from arena.store.mirror import Match
-from arena.store.reader import Bye
+from arena.store.reader import Board, Bye
 from arena.store.repeats import marks
 
 
@@ -20,6 +21,7 @@ class _Outcome(NamedTuple):
     winner: int  # of a draw, Black
     loser: int
     drawn: bool
+    board: int
 
 
 @dataclass(slots=True)
@@ -48,6 +50,7 @@ class Totals:
         self._rater = Rater("trueskill", parameters)
         self._sides: dict[tuple[int, int], _Side] = defaultdict(_Side)
         self._pairings: set[tuple[int, int, int]] = set()
+        self._played: set[_Outcome] = set()
         self._rated: Counter[_Outcome] = Counter()
         self._lowest: dict[int, int] = {}  # the id, by mark
         # By id, the matches that are no repeats so far: the pair, and the outcome if played out.
@@ -57,7 +60,7 @@ class Totals:
 
     def add(self, match: Match) -> None:
         bots = (match.white, match.black) if match.winner == "white" else (match.black, match.white)
-        outcome = _Outcome(*bots, match.winner is None)
+        outcome = _Outcome(*bots, match.winner is None, match.board)
         self._score(match, outcome)
         if match.forfeited and self._rates_forfeits:
             if match.pair is not None:
@@ -73,9 +76,13 @@ class Totals:
                 self._count_original(*self._originals.pop(repeat), -1)
 
     def standings(
-        self, bots: Mapping[int, str], byes: Iterable[Bye], ranked_by: tuple[str, ...]
-    ) -> pd.DataFrame:
-        """As in a report's `Section`. `bots` are by the store's ids."""
+        self,
+        bots: Mapping[int, str],
+        boards: Mapping[int, Board],
+        byes: Iterable[Bye],
+        ranked_by: tuple[str, ...],
+    ) -> Standings:
+        """As in a report's `Section`. `bots` and `boards` are by the store's ids."""
         places = {bot: place for place, bot in enumerate(bots)}
         rows = [
             (places[bot], places[other], s.wins, s.draws, s.losses, s.forfeits, s.pairings)
@@ -86,16 +93,29 @@ class Totals:
         for column in ("bot", "opponent"):
             sides[column] = pd.Categorical.from_codes(sides[column], pd.Index(bots.values()))
         sides["points"] = sides["wins"] + sides["draws"] / 2
-        rated = sorted((places[w], places[lo], d, n) for (w, lo, d), n in self._rated.items() if n)
+        names = [board.game for board in boards.values()]
+        game_of = {key: names.index(board.game) for key, board in boards.items()}
+
+        def who_played_what(outcomes: Iterable[_Outcome]) -> tuple[int, Ints, Ints, Ints]:
+            rows = [(places[o.winner], places[o.loser], game_of[o.board]) for o in outcomes]
+            first, second, game = np.array(rows, np.int64).reshape(-1, 3).T
+            return len(bots), first, second, game
+
+        outcomes = +self._rated
+        counts: Counter[tuple[int, int, bool]] = Counter()
+        for outcome in compress(outcomes, comparable(*who_played_what(outcomes))):
+            counts[places[outcome.winner], places[outcome.loser], outcome.drawn] += outcomes[
+                outcome
+            ]
+        rated = sorted((*result, count) for result, count in counts.items())
         winner, loser, drawn, count = np.array(rated, np.int64).reshape(-1, 4).T
         tally = Tally(len(bots), winner, loser, drawn > 0, count)
-        bye_points: dict[str, float] = defaultdict(float)
-        for bye in byes:
-            bye_points[bye.bot] += bye.points
-        return standings(sides, self._rater.fit_tally(tally), tally.groups, bye_points, ranked_by)
+        games = games_played(*who_played_what(self._played))
+        return standings(sides, games, self._rater.fit_tally(tally), tally.groups, byes, ranked_by)
 
     def _score(self, match: Match, outcome: _Outcome) -> None:
         self.played += 1
+        self._played.add(outcome)
         self.forfeits += match.forfeited
         winner = self._sides[outcome.winner, outcome.loser]
         loser = self._sides[outcome.loser, outcome.winner]

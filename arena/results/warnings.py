@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
@@ -69,32 +69,10 @@ def about_mirrors(matches: pd.DataFrame, sources: Sequence[Source]) -> Iterator[
         )
 
 
-def about_withdrawals(source: Source, ranked_by: Sequence[str]) -> Iterator[str]:
-    withdrawn = [bot for bot in source.settings.get("withdrawn", ()) if bot in source.fingerprints]
-    if withdrawn and "points" in ranked_by:
-        yield (
-            f"withdrawn: {few(withdrawn)}. Their matches stand, so the others may not have had "
-            "the same opponents; ratings allow for that, and points do not"
-        )
-
-
 def about_forfeits(left_out: int) -> Iterator[str]:
     if left_out:
         forfeits = counted(left_out, "forfeited match")
         yield f"the ratings leave out {forfeits} (`forfeits: false`); the points count them"
-
-
-def about_unrated(overall: pd.DataFrame, boards: Mapping[str, pd.DataFrame]) -> Iterator[str]:
-    """Of standings. The JSON and the CSV give such a bot the starting rating."""
-
-    def unrated(table: pd.DataFrame) -> list[str]:
-        return list(table["bot"][(table["group"] == 0) & (table["matches"] > 0)])
-
-    if everywhere := unrated(overall):
-        yield f"with no rated match, these have earned no rating: {few(everywhere)}"
-    for label, table in boards.items():
-        if bots := few([bot for bot in unrated(table) if bot not in everywhere]):
-            yield f"with no rated match on {label}, these have earned no rating there: {bots}"
 
 
 def about_names(bots: Sequence[str]) -> Iterator[str]:
@@ -111,14 +89,6 @@ def about_idlers(standings: pd.DataFrame, time: pd.DataFrame) -> Iterator[str]:
     failing = (standings["forfeits"] == standings["matches"]) & (standings["forfeits"] > 0)
     if bots := ", ".join(standings["bot"][failing & (standings["points"] > 0) & ~idle]):
         yield f"these forfeited every match, and owe their points to byes: {bots}"
-
-
-def about_groups(standings: pd.DataFrame) -> Iterator[str]:
-    if (groups := standings["group"].to_numpy().max(initial=0)) > 1:
-        yield (
-            f"the bots fall into {groups} groups that never met, even through other bots; "
-            "ratings compare only within a group"
-        )
 
 
 def _about_merging(sources: Sequence[Source]) -> Iterator[str]:

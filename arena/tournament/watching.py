@@ -100,9 +100,11 @@ class _Event:
     def figures(self, going: bool) -> Figures:
         report, store, totals = self._findings(going), self._store, self._totals
         self._feed_format()
-        table = totals.standings(report.sources[0].bots, store.byes(), report.summary.ranked_by)
+        bots, wanted = report.sources[0].bots, report.summary.ranked_by
+        table, ranked_by = totals.standings(bots, store.boards(), store.byes(), wanted)
+        overall = replace(report.overall, standings=table, ranked_by=ranked_by)
         return Figures(
-            report=replace(report, overall=replace(report.overall, standings=table)),
+            report=replace(report, overall=overall),
             played=totals.played,
             forfeits=totals.forfeits,
             may_stop=bool(self._format and self._format.stops_early),

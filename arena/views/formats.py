@@ -29,16 +29,15 @@ def ratings_rows(report: Report) -> tuple[list[str], list[dict[str, Any]]]:
     """
     table = report.overall.standings.assign(method=report.method)
     for section in report.boards if len(report.boards) > 1 else ():
-        rated = section.standings[section.standings["group"] > 0]
-        ratings = rated.set_index("bot")[RATING_COLUMNS]
+        ratings = section.standings.set_index("bot")[RATING_COLUMNS]
         table = table.join(ratings.add_prefix(f"{section.label} "), on="bot")
     columns = list(table.columns)
     rows = [dict(zip(columns, row, strict=True)) for row in _rows(table)]
     withdrawn, skipped = _withdrawn(report), report.skipped
-    absences = _absences(report)
+    absences, by_board = _absences(report), set(report.rated_by_board)
     for row, moves in zip(rows, report.overall.time["moves"], strict=True):
         bot = row["bot"]
-        reason = _reason(row, moves, bot in withdrawn, skipped.get(bot))
+        reason = _reason(row, moves, skipped.get(bot), bot in by_board)
         said = reason or absences.get(bot), report.remarks.get(bot)
         row["reason"] = "; ".join(filter(None, said))
     absent = dict.fromkeys(withdrawn, "withdrawn")
@@ -48,10 +47,8 @@ def ratings_rows(report: Report) -> tuple[list[str], list[dict[str, Any]]]:
     return [*columns, "reason"], rows
 
 
-def _reason(row: dict[str, Any], moves: int, withdrawn: bool, broken: str | None) -> str:
+def _reason(row: dict[str, Any], moves: int, broken: str | None, by_board: bool) -> str:
     """Why a bot in the standings did not play, or not to the end."""
-    if withdrawn:
-        return "withdrawn"
     if not row["matches"]:
         return "has played no match"
     if broken:
@@ -60,6 +57,8 @@ def _reason(row: dict[str, Any], moves: int, withdrawn: bool, broken: str | None
         return "forfeited every match"
     if row["forfeits"] and not moves:
         return "never made a move"
+    if by_board:
+        return "rated only on each board"
     return "" if row["group"] else "has no rated match"
 
 
@@ -75,7 +74,8 @@ def _absences(report: Report) -> dict[str, str]:
     under_way = report.played < report.summary.scheduled
     finished = max((round_ for round_, _ in seen), default=0) - under_way
     absences = {}
-    for bot, own in present.items():
+    for bot in present.keys() - _withdrawn(report):
+        own = present[bot]
         first = min(own)
         said = [f"first played in round {first}"] if first > 1 else []
         if missed := [round_ for round_ in range(first, finished + 1) if round_ not in own]:
@@ -96,7 +96,6 @@ def write_json(report: Report, out: TextIO) -> None:
         "name": report.title,
         "format": summary.format,
         "method": report.method,
-        "ranked_by": summary.ranked_by,
         "played": report.played,
         "scheduled": summary.scheduled,
         **_section(report, report.overall),
@@ -120,7 +119,8 @@ def write_json(report: Report, out: TextIO) -> None:
 def _section(report: Report, section: Section) -> dict[str, Any]:
     frames = ("cross", "colors", "forfeits", "time")
     counts = {"matches": section.played, "distinct": section.distinct}
-    standings = {"standings": with_remarks(section.standings, report.remarks)}
+    table = with_remarks(section.standings, report.remarks)
+    standings = {"ranked_by": section.ranked_by, "standings": table}
     return counts | standings | {name: getattr(section, name) for name in frames}
 
 

@@ -11,7 +11,7 @@ from arena.errors import InputError, did_you_mean, quoted
 from arena.results.remarks import with_resubmissions
 from arena.results.report import Report
 from arena.submissions.roster import Roster, as_typed
-from arena.views.formats import RATING_COLUMNS, ratings_rows
+from arena.views.formats import ratings_rows
 from arena.wording import counted, few, one_line
 
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+")  # a long number, after a spreadsheet has saved it
@@ -29,7 +29,7 @@ def grade_sheet(report: Report, roster: Roster) -> GradeSheet:
     remarks = with_resubmissions(report.remarks, report.folders)
     columns, rated = ratings_rows(replace(report, remarks=remarks))
     ours = [column for column in columns if column != "bot"]
-    results = {row["bot"]: row if row.get("group") else _without_rating(row) for row in rated}
+    results = {row["bot"]: row for row in rated}
     entered = (bot for source in report.sources for bot in source.bots.values())
     filtered_out = {"reason": "has played no match on these boards"}
     results |= {bot: filtered_out for bot in entered if bot not in results}
@@ -59,11 +59,6 @@ def grade_sheet(report: Report, roster: Roster) -> GradeSheet:
             f"mended, those are someone else's results: {few(in_doubt, 10)}"
         )
     return GradeSheet([*theirs, *ours], rows, [one_line(text, 600) for text in warnings])
-
-
-def _without_rating(row: dict[str, Any]) -> dict[str, Any]:
-    """With no rated match it is only the prior, which may be above every rating that was earned."""
-    return {key: cell for key, cell in row.items() if key not in RATING_COLUMNS}
 
 
 def _bots_of(roster: Roster, known: Collection[str], played: Collection[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """The report's plots: which there are, and the ratings overall, by board and over the run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from io import BytesIO
 from math import ceil
 from typing import Any
@@ -30,7 +30,9 @@ def draw_plots(report: Report) -> Iterator[tuple[str, bytes]]:
         picture = BytesIO()
         with house_style(texts) as label:
             lack = "No rated matches" if report.overall.played else "No matches yet"
-            figure = plot(report, label) if report.overall.groups else _blank(lack)
+            lack = "Rated only on each board" if report.rated_by_board else lack
+            sections = report.boards if plot is plot_boards else [report.overall]
+            figure = plot(report, label) if any(s.groups for s in sections) else _blank(lack)
             # `savefig` would draw it twice.
             FigureCanvasAgg(figure).print_png(picture)  # type: ignore[no-untyped-call]
         yield name, picture.getvalue()
@@ -80,7 +82,7 @@ def plot_history(report: Report, label: Label) -> Figure:
             axes.vlines(mu.index, low[bot], high[bot], color=COLORS[index], alpha=0.5)
         elif others.columns.empty:  # in a crowd the bands would hide the lines
             axes.fill_between(mu.index, low[bot], high[bot], color=COLORS[index], alpha=0.13, lw=0)
-    counted = "Rated matches" if report.unrated else "Matches played"
+    counted = "Rated matches" if mu.index[-1] < report.overall.played else "Matches played"
     axes.set_xlabel(f"{counted}, in schedule order")
     axes.set_ylabel(_axis_title(report) if others.columns.empty else report.unit)
     axes.set_xlim(left=0)
@@ -94,15 +96,19 @@ PLOTS = {"ratings": plot_ratings, "ratings-by-board": plot_boards, "rating-histo
 
 
 def _plot_sizes(report: Report, label: Label) -> Figure:
-    leaders, names = _leaders(report, label, len(COLORS))
+    leaders, names = _leaders(report, label, len(COLORS), report.rated_by_board)
     games = _by_game(report)
     width = max(5.5, 1 + 0.6 * len(games) + 1.1 * len(report.boards))
-    figure = _figure(report, label, "ratings by board size", width, 4.5, names)
+    figure = _figure(
+        report, label, "ratings by board size", width, 4.5, names, also=report.rated_by_board
+    )
     ratios = [len(sizes) + 0.5 for sizes in games.values()]
     panels = figure.subplots(1, len(games), sharey=True, squeeze=False, width_ratios=ratios)[0]
     nudges = (np.arange(len(leaders)) - (len(leaders) - 1) / 2) * 0.06
     for axes, (game, sizes) in zip(panels, games.items(), strict=True):
-        ratings = pd.concat([section.earned.assign(size=size) for size, section in sizes.items()])
+        ratings = pd.concat(
+            [section.standings.assign(size=size) for size, section in sizes.items()]
+        )
         for index, bot in enumerate(leaders["bot"]):
             rows = ratings[ratings["bot"] == bot].set_index("size").reindex(list(sizes))
             places = np.arange(len(sizes)) + nudges[index]
@@ -118,16 +124,18 @@ def _plot_sizes(report: Report, label: Label) -> Figure:
 
 
 def _plot_panels(report: Report, label: Label) -> Figure:
-    leaders, names = _leaders(report, label, MOST_ROWS)
+    leaders, names = _leaders(report, label, MOST_ROWS, report.rated_by_board)
     sections = [section for sizes in _by_game(report).values() for section in sizes.values()]
     down = ceil(len(sections) / PANELS_ACROSS)
     across = ceil(len(sections) / down)
     width = max(2.6, CHARACTER_WIDTH * max(cell_len(label(section.label)) for section in sections))
     size = (max(6, width * across), 0.8 + down * (0.9 + ROW_HEIGHT * len(leaders)))
-    figure = _figure(report, label, "ratings by board", *size, names, MOST_ROWS)
+    figure = _figure(
+        report, label, "ratings by board", *size, names, MOST_ROWS, report.rated_by_board
+    )
     panels = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
     for axes, section in zip(panels, sections, strict=False):
-        _draw_rows(axes, section.earned.set_index("bot").reindex(leaders["bot"]), names)
+        _draw_rows(axes, section.standings.set_index("bot").reindex(leaders["bot"]), names)
         axes.set_title(label(section.label))
         axes.tick_params(labelbottom=True)
     for axes in panels[len(sections) :]:
@@ -146,12 +154,15 @@ def _by_game(report: Report) -> dict[str, dict[int, Section]]:
     return {name: dict(sorted(sizes.items())) for name, sizes in games.items()}
 
 
-def _leaders(report: Report, label: Label, most: int) -> tuple[pd.DataFrame, list[str]]:
+def _leaders(
+    report: Report, label: Label, most: int, also: Sequence[str] = ()
+) -> tuple[pd.DataFrame, list[str]]:
     """The standings' first rated bots, the highest rated first, and what to call them."""
-    rows = report.overall.standings.query("group > 0").head(most)
+    rows = report.overall.standings
+    rows = rows[(rows["group"] > 0) | rows["bot"].isin(also)].head(most)
     rows = rows.sort_values(["group", "mu"], ascending=[True, False])
     several = report.overall.groups > 1
-    suffixes = [f" (group {group})" if several else "" for group in rows["group"]]
+    suffixes = [f" (group {group})" if several and group else "" for group in rows["group"]]
     return rows, [label(bot) + end for bot, end in zip(rows["bot"], suffixes, strict=True)]
 
 
@@ -163,10 +174,11 @@ def _figure(
     height: float,
     names: list[str],
     most: int | None = None,
+    also: Sequence[str] = (),
 ) -> Figure:
     """`width` leaves out the room for the names. The title says if any bot is left out."""
     groups = report.overall.standings["group"]
-    bots = int((groups > 0).sum())
+    bots = int((groups > 0).sum()) + len(also)
     title = f"{label(report.title)}: {subject}"
     if most and bots > most:
         title += f", first {most} of {bots:,}"

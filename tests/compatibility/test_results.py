@@ -4,7 +4,8 @@ import json
 import re
 import shutil
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, product
+from operator import itemgetter
 
 import pytest
 
@@ -18,7 +19,7 @@ each_folder = pytest.mark.parametrize("name", NAMES)
 
 def ranked(table):
     """Rows for bots that have no standing are an addition."""
-    return [row for row in csv_rows(table) if row["rank"] != ""]
+    return [row for row in csv_rows(table) if row["points"] != ""]
 
 
 def copy_of(name, tmp_path):
@@ -41,9 +42,37 @@ def as_played(record):
     }
 
 
+def assert_same_standings(now, then, by_points):
+    """Returns whether the order stands. The releases gave two kinds of wrong figure: the starting
+    rating to a bot with no rated match, and ranks by points to bots of unequal chances."""
+    at_stake = {row["points"] + row["losses"] + row["draws"] / 2 for row in then}
+    unfair = by_points and len(at_stake - {0}) > 1
+    rows = {row["bot"]: row for row in now}
+    assert len(now) == len(then) and (unfair or list(rows) == [row["bot"] for row in then])
+    for old in then:
+        new, wrong = rows[old["bot"]], ["rank", "chance_over_next", "close_to_next"] * unfair
+        if not old["group"]:
+            empty = ["mu", "sigma", "low", "high", "close_to_next"]
+            empty += ["rank"] * (unfair or not by_points or not old["points"] + old["matches"])
+            assert all(new[key] in (None, "") for key in empty)
+            wrong += empty
+        assert_keeps(new, {key: value for key, value in old.items() if key not in wrong})
+    return not unfair
+
+
 def assert_same_report(data, then):
     now = json.loads(data)
-    assert set(then.pop("warnings")) <= set(now["warnings"])
+    # What they said of groups is now a note under the table.
+    assert {w for w in then.pop("warnings") if "never met" not in w} <= set(now["warnings"])
+    ranked_by = then.pop("ranked_by")
+    boards = [(now["boards"][label], old) for label, old in then["boards"].items()]
+    for new, old in [(now, then), *boards]:
+        if assert_same_standings(new["standings"], old.pop("standings"), "points" in ranked_by):
+            assert new["ranked_by"] == ranked_by
+            continue
+        assert new["ranked_by"][0] == "mu"
+        for section, key in product((new, old), ("colors", "forfeits", "time")):
+            section.get(key, []).sort(key=itemgetter("bot"))
     assert_keeps(now, then)
 
 
@@ -77,7 +106,8 @@ def test_a_folder_opens_whole_and_reading_does_not_alter_it(printed, tmp_path, n
     assert_same_report(printed(*report, "--format", "json"), then)
     written = folder / "ratings.csv"  # by an unfiltered report
     table = written.read_bytes() if "name" in then else printed(*report, "--format", "csv")
-    assert_keeps(ranked(table), csv_rows((kept / "report.csv").read_bytes()))
+    old = csv_rows((kept / "report.csv").read_bytes())
+    assert_same_standings(ranked(table), old, by_points=name != "gauntlet")
 
     for file in (kept / "results").iterdir():
         assert (folder / file.name).read_bytes() == file.read_bytes()
@@ -111,7 +141,8 @@ def test_a_run_resumes_to_the_records_of_the_release(printed, tmp_path, monkeypa
     assert [record for record in before if record not in now] == []
     assert list(map(as_played, now)) == list(map(as_played, after))
     ratings = (folder / "ratings.csv").read_bytes()
-    assert_keeps(ranked(ratings), csv_rows((kept / "resumed.csv").read_bytes()))
+    old = csv_rows((kept / "resumed.csv").read_bytes())
+    assert_same_standings(ranked(ratings), old, by_points=name != "gauntlet")
 
     anchors = re.findall(r'\bid="([^"]+)"', (folder / "report.html").read_text())
     assert set(ANCHORS.split()) <= set(anchors)

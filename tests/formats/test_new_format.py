@@ -95,11 +95,12 @@ def test_the_records_are_the_same_with_any_workers_interrupted_or_not(tmp_path):
 def test_it_is_reported_as_it_says(tmp_path):
     keys = {"games": ["swarm"], "bots": BOTS, "time": "20s", "rounds": 8}
     results = run_tournament({**keys, "format": "king-of-the-hill"}, tmp_path, workers=1)
-    assert results.standings["points"].is_monotonic_decreasing
+    assert results.standings["matches"].nunique() > 1  # so its points cannot decide
     assert "King of the hill" in (tmp_path / "report.html").read_text()
     write_json(build_report([tmp_path]), out := StringIO())
     report = json.loads(out.getvalue())
-    assert (report["format"], report["ranked_by"]) == ("king-of-the-hill", ["points"])
+    assert (report["format"], report["ranked_by"][0]) == ("king-of-the-hill", "mu")
+    assert build_report([tmp_path]).summary.ranked_by == ("points",)
     assert report["hill"] == report["played"] == 16
 
 

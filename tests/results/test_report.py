@@ -78,8 +78,8 @@ def test_a_bye_is_shared_among_the_boards_and_never_rated(swiss):
     assert before["mu"].to_dict() == after["mu"].to_dict()
 
 
-@pytest.mark.parametrize(("format", "best"), [("gauntlet", "b"), ("import", "b"), ("swiss", "a")])
-def test_a_gauntlet_or_import_ranks_by_rating(tmp_path, format, best):
+@pytest.mark.parametrize(("format", "best"), [("gauntlet", "b"), ("import", "b"), ("swiss", "b")])
+def test_bots_with_unlike_numbers_of_matches_rank_by_rating(tmp_path, format, best):
     matches = score("a", "b", 1, 5) + score("a", "c", 6)
     assert report_of(tmp_path, matches, format=format).overall.standings["bot"][0] == best
 
@@ -99,10 +99,10 @@ def test_groups_that_never_met_are_ranked_apart(tmp_path, method):
         store.bot_id("idle")
     report = build_report([tmp_path], method)
     table = report.overall.standings
-    assert rows(table, "group", "rank") == [[1, 1], [1, 2], [1, 3], [2, 1], [2, 2], [0, 6]]
+    assert rows(table[:5], "group", "rank") == [[1, 1], [1, 2], [1, 3], [2, 1], [2, 2]]
+    assert table["group"][5] == 0 and table["rank"].isna()[5]
     assert list(table["bot"])[3:] == ["x", "y", "idle"]
     assert list(table["chance_over_next"].notna()) == [True, True, False, True, False, False]
-    assert "2 groups that never met" in report.warnings[0]
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -113,8 +113,8 @@ def test_no_matches(tmp_path, method):
         store.bot_id("a"), store.bot_id("b")
     report = build_report([tmp_path], method)
     table = report.overall.standings
-    assert rows(table, "rank", "points") == [[1, 0], [1, 0]]
-    assert (table["low"] < table["mu"]).all() and (table["mu"] < table["high"]).all()
+    assert list(table["points"]) == [0, 0]
+    assert table[["rank", "mu", "sigma", "low", "high"]].isna().all(axis=None)
     assert (report.duel, report.boards, len(report.history)) == (None, (), 0)
 
 

@@ -121,9 +121,6 @@ def test_a_bot_with_no_rated_match_has_no_rating_to_mark_or_to_plot(tmp_path, ot
     assert (a["points"], a["mu"], a["swarm-3 mu"]) == (4, None, None)
     assert (a["reason"], b["reason"]) == ("has no rated match", "forfeited every match")
     assert [row["mu"] > 25 for row in rated] == ([True, False] if others else [])
-    assert [warning for warning in report.warnings if "no rating" in warning] == [
-        "with no rated match, these have earned no rating: a, b"
-    ]
     write_report(report, tmp_path)
     assert (tmp_path / "plots/rating-history.png").exists()
 
@@ -135,9 +132,6 @@ def test_a_bot_that_only_forfeits_on_one_board_has_no_rating_there(tmp_path):
     b, c = rows_of(sheet_of(report, tmp_path, "bot\nb\nc\na"))[:2]
     assert (b["swarm-4 mu"], b["swarm-4 high"]) == (None, None)
     assert b["mu"] < 25 and b["swarm-3 mu"] < 25 and c["swarm-4 mu"] < 25
-    assert report.warnings[1:] == (
-        "with no rated match on swarm-4, these have earned no rating there: b",
-    )
 
 
 def test_a_student_with_no_bot_is_not_given_a_namesakes_result_in_silence(report, tmp_path):

@@ -49,7 +49,7 @@ def test_a_withdrawn_bot_plays_no_more_of_a_round_robin_and_may_come_back(tmp_pa
     assert report.played == report.summary.scheduled == report.summary.planned == len(left)
     assert outcome.latest.played == outcome.latest.total == len(left)
     assert sum(points(report).values()) == len(left) and "cy" in points(report)
-    assert any(warning.startswith("withdrawn: cy.") for warning in report.warnings)
+    assert report.remarks == {"cy": "withdrawn"}
 
     (tmp_path / "cy.txt").rename(tmp_path / "cy.py")
     write_tournament(tmp_path, bots=[*field("ab"), "cy.py"], rounds=2)

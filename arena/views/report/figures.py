@@ -18,6 +18,7 @@ from arena.stats.summaries import pairing_scores
 from arena.store.reader import Board
 from arena.views.board.drawing import centre
 from arena.views.labels import short_names
+from arena.views.tables.wording import apart, rank_keys
 from arena.wording import duration, one_line, printable
 
 CROSS_BOTS = 64  # a heat map of more could not be read
@@ -49,7 +50,6 @@ def figures_json(report: Report) -> dict[str, Any]:
         "unit": report.unit,
         "ratesBots": report.summary.rates_bots,
         "unrated": report.unrated,
-        "rankedBy": report.summary.ranked_by,
         "overall": _section(report, report.overall, places),
         "boards": [_section(report, section, places) for section in report.boards],
         "history": _table(history[history["bot"] < MAX_HISTORY_BOTS]),
@@ -83,7 +83,7 @@ def chart_json(chart: Chart) -> dict[str, Any]:
 
 
 def _section(report: Report, section: Section, places: dict[str, int]) -> dict[str, Any]:
-    bots = with_remarks(section.earned, report.remarks)
+    bots = with_remarks(section.standings, report.remarks)
     for more in (section.colors[["bot", "black_score", "white_score"]], section.forfeits):
         bots = bots.merge(more, on="bot")
     bots = bots.merge(section.time, on="bot")
@@ -96,6 +96,10 @@ def _section(report: Report, section: Section, places: dict[str, int]) -> dict[s
         "size": section.board and section.board.named_size,
         "played": section.played,
         "groups": section.groups,
+        "rankedBy": section.ranked_by,
+        "rule": printable(
+            " ".join([f"Ranked by {rank_keys(report, section)}.", *apart(report, section)])
+        ),
         "bots": _table(_numbered(bots, places, "bot")),
         "crossBots": len(top),
         "cross": _table(_numbered(cross, places, "bot", "opponent")),

@@ -97,10 +97,11 @@ def annotated(report: Report) -> pd.DataFrame:
     below the loser's whole interval: between equals, no result is a surprise)."""
     matches, places = report.matches, bot_places(report)
     black, white = (_places(matches[side], places) for side in ("black", "white"))
-    mu, low = (report.overall.standings[column].to_numpy() for column in ("mu", "low"))
+    mu, low, group = (report.overall.standings[key].to_numpy() for key in ("mu", "low", "group"))
     black_won, forfeit = matches["winner"] == "black", matches["end"].isin(CAUSES)
     winner, loser = np.where(black_won, black, white), np.where(black_won, white, black)
     fought = matches["winner"].notna() & ~forfeit & report.summary.rates_bots
+    fought &= group[black] == group[white]
     kept = ["id", "folder", "round", "board", "game", "size", "winner", "end", "length"]
     return matches[kept].assign(
         black=black,

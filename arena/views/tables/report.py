@@ -24,7 +24,8 @@ def summary(report: Report) -> Iterator[Block]:
     said = report.summary
     duel = report.duel if said.standings_lead else None
     yield Heading(report.title, level=1)
-    yield _extent(report) + (f"\n{wording.rank_rule(report)}" if said.standings_lead else "")
+    rule = wording.rank_rule(report, report.overall)
+    yield _extent(report) + (f"\n{rule}" if said.standings_lead else "")
     yield from map(Notice, report.warnings)
     if said.standings_lead:
         yield from _overall(report)
@@ -43,13 +44,19 @@ def in_full(report: Report) -> Iterator[Block]:
             yield from (Heading("Details"), _conduct(report.overall))
         return
     if report.summary.panels_lead:
-        yield from (Heading("Standings"), wording.rank_rule(report), *_overall(report))
+        yield from (
+            Heading("Standings"),
+            wording.rank_rule(report, report.overall),
+            *_overall(report),
+        )
     elif report.summary.panels:
         yield Heading("Details")
     if report.overall.played:
         yield from _details(report.overall)
     for section in report.boards if len(report.boards) > 1 else ():
         yield Heading(f"{section.label}: {_match_count(section)}")
+        if section.ranked_by != report.overall.ranked_by:
+            yield wording.rank_rule(report, section)
         yield standings_table(report, section)
         yield from _details(section)
 
@@ -91,8 +98,7 @@ def _match_count(section: Section) -> str:
 def _notes(report: Report) -> Iterator[str]:
     if report.overall.standings["chance_over_next"].notna().any():
         yield "Vs next: chance of being stronger than the bot below (~ is too close to call)."
-    if report.overall.groups > 1:
-        yield "Bots of different groups never met: their ratings cannot be compared."
+    yield from wording.apart(report, report.overall)
     if report.byes:
         byes = (f"{bye.bot} (round {bye.round}, +{points(bye.points)})" for bye in report.byes)
         kinds = "Byes and walkovers" if report.settings.get("withdrawn") else "Byes"
@@ -102,18 +108,18 @@ def _notes(report: Report) -> Iterator[str]:
 
 
 def standings_table(report: Report, section: Section) -> Table:
-    rows = with_remarks(section.earned, report.remarks)
+    rows = with_remarks(section.standings, report.remarks)
     digits = 0 if report.method == "elo" else 1
     results = ["wins", "draws", "losses"] if rows["draws"].any() else ["wins", "losses"]
     table = [
-        _column("Rank", rows["rank"]),
+        _column("Rank", rows["rank"], lambda rank: "-" if pd.isna(rank) else str(rank)),
         _names(rows),
         _column("Points", rows["points"], points),
     ]
     if section.groups > 1:
         table.insert(0, _column("Group", rows["group"], lambda group: str(group or "-")))
     if report.summary.by_round or rows["points"][rows["matches"] > 0].duplicated().any():
-        breaks = [key for key in report.summary.ranked_by if key in _TIE_BREAKS]
+        breaks = [key for key in section.ranked_by if key in _TIE_BREAKS]
         table += [_column(_TIE_BREAKS[key], rows[key], points) for key in breaks]
     scores = ["-".join(map(str, row)) for row in rows[results].to_numpy()]
     table.append(Column("-".join(name[0].upper() for name in results), scores))
@@ -124,7 +130,7 @@ def standings_table(report: Report, section: Section) -> Table:
     intervals = [f"{a} to {b:>{width}}" for a, b in zip(low, high, strict=True)]
     for place in rows["mu"].isna().to_numpy().nonzero()[0]:
         mu[place] = intervals[place] = "-"
-    chances = zip(rows["chance_over_next"], rows["close_to_next"], strict=True)
+    chances = zip(rows["chance_over_next"], rows["close_to_next"].fillna(False), strict=True)
     table += [
         Column(report.unit, mu),
         Column("95% interval", intervals),

@@ -1,23 +1,40 @@
 """Figures and findings in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from arena.results.report import Report
+from arena.results.report import Report, Section
 from arena.stats.duel import TOO_FEW, Duel
 from arena.stats.standings import SURE
-from arena.wording import chance, counted, points
+from arena.wording import chance, counted, few, points
 
 _METHODS = {"trueskill": "TrueSkill", "online": "one pass of TrueSkill", "elo": "Elo"}
 _RANK_KEYS = {
     "buchholz": "Buchholz (BH)",
     "sonneborn_berger": "Sonneborn-Berger (SB)",
     "mu": "rating",
+    "head_to_head": "but a bot that won every match is above those it beat",
 }
 
 
-def rank_rule(report: Report) -> str:
-    keys = ", ".join(_RANK_KEYS.get(key, key) for key in report.summary.ranked_by)
-    return f"Ranked by {keys}; rated by {_METHODS[report.method]}."
+def rank_rule(report: Report, section: Section) -> str:
+    return f"Ranked by {rank_keys(report, section)}; rated by {_METHODS[report.method]}."
+
+
+def rank_keys(report: Report, section: Section) -> str:
+    keys = ", ".join(_RANK_KEYS.get(key, key) for key in section.ranked_by)
+    overruled = section.ranked_by[0] != report.summary.ranked_by[0]
+    return f"{keys}, as the bots have not had the same chances" if overruled else keys
+
+
+def apart(report: Report, section: Section) -> Iterator[str]:
+    """Whose ratings do not compare."""
+    if section.groups > 1:
+        yield (
+            "Bots of different groups never met, or played different games: their ratings "
+            "cannot be compared."
+        )
+    if section is report.overall and (bots := report.rated_by_board):
+        yield f"Rated only on each board, as some bots have no game in common: {few(bots)}."
 
 
 def unfinished(report: Report) -> str:

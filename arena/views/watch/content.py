@@ -9,7 +9,7 @@ from arena.results.summary import Chart, Column
 from arena.tournament.watching import Figures, Phase, Round, Snapshot
 from arena.views.labels import short_names
 from arena.views.tables.report import standings_table
-from arena.views.tables.wording import duel_lines
+from arena.views.tables.wording import duel_lines, rank_keys
 from arena.wording import counted, duration, one_line, points
 
 NAME_WIDTH = 28
@@ -103,7 +103,10 @@ def _tables(figures: Figures) -> Iterator[Table]:
         columns = standings_table(report, report.overall)
         first = ("Group", "Rank", "Bot", "Points", report.unit, "Remarks")
         columns.sort(key=lambda column: column.title not in first)
-        yield Table("Standings", columns, sum(column.title in first for column in columns))
+        keys = report.overall.ranked_by
+        as_planned = keys == report.summary.ranked_by
+        title = "Standings" if as_planned else f"Standings, by {rank_keys(report, report.overall)}"
+        yield Table(title, columns, sum(column.title in first for column in columns))
     if figures.round:
         yield _round(figures.round)
     when = f", after {counted(report.played, 'match')}" if _lag(figures) else ""

@@ -50,9 +50,9 @@ function bySize() {
 
 function overRun() {
   const points = records(DATA.history).map((row) => ({ ...row, x: row.matches, run: 0 }));
-  const last = DATA.overall.played - DATA.unrated;
+  const last = points.at(-1)?.x;
   if (!points.some((point) => point.x < last)) return null;
-  const title = DATA.unrated ? "rated matches" : "matches played";
+  const title = last < DATA.overall.played ? "rated matches" : "matches played";
   const labels = (width) => [...ticks(0, last, width / 90, 1).map((x) => [x, 0, plain(x)]), [last / 2, 1, title]];
   return { points, span: [0, last], labels, dotted: false };
 }

@@ -4,7 +4,6 @@ const TIE_BREAKS = {
   buchholz: { title: "Buchholz", hint: "The opponents' points" },
   sonneborn_berger: { title: "S-B", hint: "Sonneborn-Berger: the opponents' points, weighted by the score against each" },
 };
-const RANKERS = { points: "points", buchholz: "Buchholz", sonneborn_berger: "Sonneborn-Berger", mu: "rating" };
 
 const BOT_COLUMN = {
   title: "Bot",
@@ -29,7 +28,7 @@ function drawStandings(section) {
     { key: "mu", kind: "with-bar", show: (row) => bar(x(row.low), x(row.mu), x(row.high), interval(row)) },
     { title: "95% interval", key: "low", kind: "muted", show: interval },
     { title: "Vs next", hint: "The chance that it is stronger than the bot ranked below", key: "chance_over_next", show: (row, below) => versusNext(row, rows[rows.indexOf(row) + 1], below) },
-    ...DATA.rankedBy.filter((key) => key in TIE_BREAKS && rows.length > 2).map((key) => ({ key, ...TIE_BREAKS[key] })),
+    ...section.rankedBy.filter((key) => key in TIE_BREAKS && rows.length > 2).map((key) => ({ key, ...TIE_BREAKS[key] })),
     { title: "Won", key: "wins" },
     rows.some((row) => row.draws) && { title: "Drawn", key: "draws" },
     { title: "Lost", key: "losses" },
@@ -39,8 +38,7 @@ function drawStandings(section) {
     rows.some((row) => row.forfeits) && { title: "Forfeits", key: "forfeits" },
     section.groups > 1 && { title: "Group", key: "group", ascending: true },
   ];
-  const order = DATA.rankedBy.map((key) => RANKERS[key] ?? key).join(", then ");
-  const lead = `Ranked by ${order}. A bar is the 95% interval of the rating, and Vs next the chance of being stronger than the bot ranked just below. ${closeCalls(rows)}`;
+  const lead = `${section.rule} A bar is the 95% interval of the rating, and Vs next the chance of being stronger than the bot ranked just below. ${closeCalls(rows)}`;
   fill("standings", lead, sortableTable(columns.filter(Boolean), rows, { name: "standings", page: 50 }));
 }
 
