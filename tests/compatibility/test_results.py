@@ -10,7 +10,13 @@ from operator import itemgetter
 import pytest
 
 from arena import load_results
-from tests.compatibility.release import FIXTURES, assert_keeps, csv_rows, released
+from tests.compatibility.release import (
+    FIXTURES,
+    assert_keeps,
+    assert_same_standings,
+    csv_rows,
+    released,
+)
 
 NAMES = ["round-robin", "gauntlet", "swiss-odd", "swiss-rematch", "sprt"]
 ANCHORS = "standings cross ratings rounds matches balance time forfeits settings"
@@ -40,24 +46,6 @@ def as_played(record):
         "seconds": [each is not None for each in record["seconds"]],
         "fingerprint": kept,
     }
-
-
-def assert_same_standings(now, then, by_points):
-    """Returns whether the order stands. The releases gave two kinds of wrong figure: the starting
-    rating to a bot with no rated match, and ranks by points to bots of unequal chances."""
-    at_stake = {row["points"] + row["losses"] + row["draws"] / 2 for row in then}
-    unfair = by_points and len(at_stake - {0}) > 1
-    rows = {row["bot"]: row for row in now}
-    assert len(now) == len(then) and (unfair or list(rows) == [row["bot"] for row in then])
-    for old in then:
-        new, wrong = rows[old["bot"]], ["rank", "chance_over_next", "close_to_next"] * unfair
-        if not old["group"]:
-            empty = ["mu", "sigma", "low", "high", "close_to_next"]
-            empty += ["rank"] * (unfair or not by_points or not old["points"] + old["matches"])
-            assert all(new[key] in (None, "") for key in empty)
-            wrong += empty
-        assert_keeps(new, {key: value for key, value in old.items() if key not in wrong})
-    return not unfair
 
 
 def assert_same_report(data, then):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from arena import load_results
-from tests.compatibility.release import assert_keeps, csv_rows
+from tests.compatibility.release import assert_keeps, assert_same_standings, csv_rows
 from tests.compatibility.second_release import ANALYSE, FIXTURES, PLAY, play
 
 VERSIONS = ["steady@1", "greedy@1", "engine@1", "ada@1", "steady@2"]
@@ -44,16 +44,10 @@ def contents(folder):
 
 
 def assert_same_report(now, then):
-    """Of the standings, a bot with no rated match need only keep its row."""
     keys = ["format", "played", "scheduled", "matches", "distinct"]
     keys += ["start", "best", "spec", "check", "parameters", "finished", "ladder"]
     assert_keeps(now, {key: then[key] for key in keys if key in then})
-    rows = {row["bot"]: row for row in now["standings"]}
-    assert sorted(row["bot"] for row in now["standings"] if row["matches"]) == sorted(
-        row["bot"] for row in then["standings"] if row["matches"]
-    )
-    for row in then["standings"]:
-        assert_keeps(rows[row["bot"]], row if row["matches"] else {}, row["bot"])
+    assert_same_standings(now["standings"], then["standings"], "points" in then["ranked_by"])
 
 
 @pytest.mark.parametrize("name", [*PLAY, "analysed"])

@@ -20,7 +20,7 @@ from tests.leagues import everyone_meets, league, score
 
 pytestmark = pytest.mark.filterwarnings("error")
 RATING = ["mu", "sigma", "low", "high", "chance_over_next", "close_to_next"]
-OTHER = {"game": "cilchefor", "size": 4}
+OTHER = {"game": "cilchefor", "size": None}
 
 
 def written(report):
@@ -69,7 +69,7 @@ def test_byes_keep_chances_equal_and_a_bot_that_never_played_does_not_count(tmp_
     league(tmp_path, score("ada", "ben", 1, 1), format="swiss")
     enter(tmp_path, "cy", 1)
     enter(tmp_path, "late")
-    overall = watched(tmp_path).overall
+    overall = build_report([tmp_path]).overall
     assert overall.ranked_by == ("points", "buchholz", "sonneborn_berger")
     assert ranks(overall) == {"cy": 1, "ada": 2, "ben": 2}
 
