@@ -1,7 +1,7 @@
 """What `arena balance` is asked: the levels of play, and each board's first moves."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from random import Random
 from typing import Any, Self
@@ -10,7 +10,7 @@ from arena.config.config import Config
 from arena.errors import InputError, error_prefix
 from arena.games import SWAP, Color, Game, State, load_game
 from arena.games.grid import cell_pattern
-from arena.games.solving import solve
+from arena.games.solving import solve, solve_first_moves
 from arena.names import MAX_NAME
 from arena.players.built_in import strongest_bot
 from arena.players.finding import locate, split_bot_spec
@@ -47,6 +47,8 @@ class Start:
     swap: bool  # White may answer every one of them with it
     places: dict[str, list[float]]  # x and y of every cell, if the first moves are cells
     solved: float | None = None  # Black's points with best play, if the game is small enough
+    # Not compared, since a study of 0.2.0 has none and must resume.
+    solved_moves: dict[str, list[float]] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(cls, game: Game) -> Self:
@@ -59,7 +61,9 @@ class Start:
         replies = (state.child(move) for move in moves)
         offers = (each.turn is Color.WHITE and each.is_legal(SWAP) for each in replies)
         swap = state.turn is Color.BLACK and all(offers)
-        return cls(alike_first_moves(game), swap, _places(game), solve(game))
+        solved = solve(game)
+        solved_moves = {} if solved is None else solve_first_moves(game, swap)
+        return cls(alike_first_moves(game), swap, _places(game), solved, solved_moves)
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from arena.store.schedule import Pair
 if TYPE_CHECKING:
     import pandas as pd
 
-LEAST_PAIRS = 2  # of a first move: one to choose it by, and one to score the choice
+LEAST_PAIRS = 2  # of a first move
 
 
 @dataclass(frozen=True)

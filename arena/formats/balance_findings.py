@@ -1,55 +1,89 @@
-"""The figures of a balance study, from its matches, and as JSON."""
+"""The figures of a balance study. Each is worked out once, here, and views only word it."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from math import isfinite
+from dataclasses import dataclass
+from itertools import pairwise
+from math import isfinite, isnan
 from typing import Any
 
 import pandas as pd
 
 from arena.config.balance import Level, Start, Study
-from arena.stats.fairness import BestOpening, Interval, Score, best_opening
+from arena.stats.fairness import Interval, elo_of, score_of
 from arena.stats.summaries import CAUSES
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some matches, of which only the distinct ones count."""
+
+    matches: int
+    distinct: int
+    score: Interval
+    draws: float  # a share; NaN if there is no match
 
 
 @dataclass(frozen=True)
 class LevelResult:
     level: Level
-    black: Score  # in self-play
-    length: float | None
-    swaps: float | None  # the share of matches, if White had the choice
-    over_below: Score | None
+    own: Sample  # Black's, in self-play
+    length: float
+    swaps: float  # the share of matches, or NaN if White had no choice
+    step: Interval | None  # its score against the level below
+    elo: Interval | None
 
 
 @dataclass(frozen=True)
 class FirstMoveResult:
     moves: list[str]
-    black: Score  # if White does not swap
+    forced: Sample
+    black: Interval  # if White does not swap
+    swapped: Interval  # Black's score if White does
+
+    @property
+    def with_swap(self) -> Interval:
+        """White takes the better side, so unless the solver says so, Black has a half at most."""
+        a, b = self.black, self.swapped
+        high = min(a.high, b.high, 1.0 if a.exact else 0.5)
+        return Interval(min(a.value, b.value), min(a.low, b.low), high)
+
+    @property
+    def swap_it(self) -> bool | None:
+        if self.black.exact or self.black.apart_from(self.swapped):
+            return self.swapped.value < self.black.value
+        return None
 
 
 @dataclass(frozen=True)
 class Findings:
-    """Of one board. Forfeits count in none of its figures."""
+    """Of one board. Forfeits and repeats count in none of its figures."""
 
     board: str
     start: Start
-    boards: int  # in the study, over all of which its claims must hold
     levels: list[LevelResult]
-    varied: Level  # that played the first moves
-    first_moves: list[FirstMoveResult]  # the best for Black first
-    without_swap: BestOpening | None
-    with_swap: BestOpening | None
+    top: LevelResult  # the highest whose self-play starts from the empty board
+    skill: Interval  # the higher level's score, over the steps that agree
+    first_moves: list[FirstMoveResult]  # the best for Black first, and the unknown last
     forfeits: Counter[str]  # by bot
 
     @property
-    def top(self) -> LevelResult:
-        """The highest level whose self-play starts from the empty board."""
-        return next(each for each in self.levels if each.level == self.varied)
+    def solved(self) -> bool:
+        return self.start.solved is not None
 
-    def favours(self, first: FirstMoveResult) -> int:
-        """1 for Black, -1 for White or 0, allowing for how many first moves were tried."""
-        return first.black.interval(self.boards * len(self.first_moves)).side
+    @property
+    def black(self) -> Interval:
+        """The headline."""
+        solved = self.start.solved
+        return self.top.own.score if solved is None else Interval.exactly(solved)
+
+    @property
+    def most_even(self) -> FirstMoveResult:
+        return min(self.first_moves, key=lambda first: _best_first(first.with_swap))
+
+    @property
+    def with_swap(self) -> Interval:
+        return self.black if self.solved else self.most_even.with_swap
 
 
 def measure(study: Study, matches: pd.DataFrame) -> list[Findings]:
@@ -60,62 +94,78 @@ def measure(study: Study, matches: pd.DataFrame) -> list[Findings]:
 
 
 def _board(study: Study, board: str, matches: pd.DataFrame) -> Findings:
+    """A claim about one of many boards, steps or first moves allows for how many there are."""
     start, boards = study.starts[board], len(study.starts)
     lost = matches[matches["end"].isin(CAUSES)]
     played = matches.drop(index=lost.index)
     free, forced = played[played["group"].isna()], played[played["group"].notna()]
     if start.swap:  # after a swap it is White who has the first move's side
-        kept = forced["points"].where(~forced["swapped"], 1 - forced["points"])
-        forced = forced.assign(points=kept)
+        forced = _turned(forced, forced["swapped"])
     rows = dict(iter(forced.groupby("group")))
-    groups = [(moves, rows.get(at, forced[:0])) for at, moves in enumerate(start.first_moves)]
-    groups.sort(key=lambda group: -_score(group[1]).mean)
-    scores = [replace(_score(own), exact=_ends_at_once(own)) for _, own in groups]
-    samples = [own.groupby("pair")["points"].mean().tolist() for _, own in groups]
-    without_swap = best_opening(scores, samples, False, boards)
-    with_swap = best_opening(scores, samples, True, boards) if start.swap else None
-    if with_swap and without_swap:  # a choice for White cannot help Black, whatever the noise says
-        value = min(with_swap.score.value, without_swap.score.value)
-        with_swap = replace(with_swap, score=replace(with_swap.score, value=value))
-    belows = [None, *study.levels[:-1]]
+    first_moves = [
+        _first_move(start, moves, rows.get(at, forced[:0]), boards * len(start.first_moves))
+        for at, moves in enumerate(start.first_moves)
+    ]
+    steps, levels, agreeing = {}, [], [free[:0]]
+    for below, level in pairwise(study.levels):
+        met = _between(free, level.name, below.name)
+        met = _turned(met, met["black"] != level.name)
+        steps[level] = _sample(met, boards * (len(study.levels) - 1))
+        if steps[level].score.side >= 0:
+            agreeing.append(met)
+    for level in study.levels:
+        own = _between(free, level.name, level.twin)
+        levels.append(_level(level, own, steps.get(level), start.swap, boards))
     return Findings(
         board=board,
         start=start,
-        boards=boards,
-        levels=[_level(*each, free, start.swap) for each in zip(study.levels, belows, strict=True)],
-        varied=study.varied,
-        first_moves=[FirstMoveResult(m, s) for (m, _), s in zip(groups, scores, strict=True)],
-        without_swap=without_swap,
-        with_swap=with_swap,
+        levels=levels,
+        top=levels[study.levels.index(study.varied)],
+        skill=_sample(pd.concat(agreeing), boards).score,
+        first_moves=sorted(first_moves, key=lambda first: _best_first(first.black)),
         forfeits=Counter(lost["white"].where(lost["winner"] == "black", lost["black"])),
     )
 
 
-def _level(level: Level, below: Level | None, free: pd.DataFrame, swap: bool) -> LevelResult:
-    own, over_below = _between(free, level.name, level.twin), None
-    if below:
-        met = _between(free, level.name, below.name)
-        black = met["black"] == level.name
-        met = met.assign(points=met["points"].where(black, 1 - met["points"]))
-        over_below = replace(_score(met), distinct=len(met.drop_duplicates(["black", "digest"])))
-    length = float(own["length"].mean()) if len(own) else None
-    chose = own["swapped"][own["opening"] == 0]
-    swaps = float(chose.mean()) if swap and len(chose) else None
-    return LevelResult(level, _score(own), length, swaps, over_below)
+def _level(
+    level: Level, own: pd.DataFrame, step: Sample | None, swap: bool, among: int
+) -> LevelResult:
+    new = own[~own["repeat"]]
+    swaps = new["swapped"][(new["opening"] == 0) & swap].mean()
+    elo = elo_of(step.score, step.distinct) if step and step.distinct else None
+    return LevelResult(
+        level, _sample(own, among), new["length"].mean(), swaps, step.score if step else None, elo
+    )
 
 
-def _ends_at_once(matches: pd.DataFrame) -> bool:
-    """By the rules: a resignation proves nothing."""
-    return bool(((matches["length"] == 1) & (matches["end"] == "rules")).all())
+def _first_move(start: Start, moves: list[str], own: pd.DataFrame, among: int) -> FirstMoveResult:
+    forced = _sample(own, among)
+    solved, *others = (start.solved_moves.get(move) for move in moves)
+    if len(own) and ((own["length"] == 1) & (own["end"] == "rules")).all():
+        solved, others = [own["points"].mean()] * 2, []  # no bot had a say
+    if solved and all(other == solved for other in others):
+        return FirstMoveResult(moves, forced, *map(Interval.exactly, map(float, solved)))
+    score = forced.score
+    other_side = Interval(1 - score.value, 1 - score.high, 1 - score.low)
+    return FirstMoveResult(moves, forced, score, other_side)
+
+
+def _sample(matches: pd.DataFrame, among: int) -> Sample:
+    points = matches["points"][~matches["repeat"]]
+    score = score_of(float(points.sum()), len(points), among)
+    return Sample(len(matches), len(points), score, (points == 0.5).mean())
 
 
 def _between(matches: pd.DataFrame, *bots: str) -> pd.DataFrame:
     return matches[matches["black"].isin(bots) & matches["white"].isin(bots)]
 
 
-def _score(matches: pd.DataFrame) -> Score:
-    wins, draws = (int((matches["points"] == points).sum()) for points in (1, 0.5))
-    return Score(wins, draws, len(matches), matches["digest"].nunique())
+def _turned(matches: pd.DataFrame, which: "pd.Series[bool]") -> pd.DataFrame:
+    return matches.assign(points=matches["points"].mask(which, 1 - matches["points"]))
+
+
+def _best_first(score: Interval) -> float:
+    return 1 if isnan(score.value) else -score.value
 
 
 def fields_of(findings: Sequence[Findings]) -> dict[str, Any]:
@@ -126,58 +176,54 @@ def fields_of(findings: Sequence[Findings]) -> dict[str, Any]:
             {
                 "board": found.board,
                 "moves": each.moves,
+                **_sample_fields(each.forced),
                 **_score_fields(each.black),
-                "favours": {1: "black", -1: "white"}.get(found.favours(each)),
-                "swap": {1: True, -1: False}.get(found.favours(each)) if found.start.swap else None,
+                "favours": {1: "black", -1: "white"}.get(each.black.side),
+                "swap": each.swap_it if found.start.swap else None,
             }
             for found in findings
             for each in found.first_moves
         ],
         "solved": {found.board: found.start.solved for found in findings},
+        "skill": {found.board: _score_fields(found.skill, "score") for found in findings},
         "swap": [
             {
                 "board": found.board,
-                **_opening_fields(found, found.with_swap),
-                "without": _opening_fields(found, found.without_swap),
+                "moves": found.most_even.moves,
+                **_score_fields(found.with_swap),
+                "without": {"moves": best.moves, **_score_fields(best.black)},
             }
             for found in findings
-            if found.with_swap and found.without_swap
+            if found.start.swap
+            for best in found.first_moves[:1]
         ],
     }
 
 
 def _level_fields(found: Findings, result: LevelResult) -> dict[str, Any]:
-    black, step = result.black, result.over_below
-    elo = step.elo() if step and step.matches else None
-    ends = (elo.value, elo.low, elo.high) if elo else (None, None, None)
+    elo = result.elo
+    ends = map(_known, (elo.value, elo.low, elo.high)) if elo else (None, None, None)
+    black = _score_fields(result.own.score)
     return {
         "board": found.board,
         "bot": result.level.spec,
         "name": result.level.name,
-        **_score_fields(black),
-        "length": result.length,
-        "swaps": result.swaps,
-        **{
-            key: value if value is not None and isfinite(value) else None
-            for key, value in zip(("elo", "elo_low", "elo_high"), ends, strict=True)
-        },
+        **_sample_fields(result.own),
+        **(dict.fromkeys(black) if found.solved else black),
+        "length": _known(result.length),
+        "swaps": _known(result.swaps),
+        **dict(zip(("elo", "elo_low", "elo_high"), ends, strict=True)),
     }
 
 
-def _score_fields(score: Score) -> dict[str, Any]:
-    unknown = {} if score.matches else {"black": None, "draws": None}
-    return {
-        "matches": score.matches,
-        "distinct": score.distinct,
-        **_interval_fields(score.interval()),
-        "draws": score.draws / max(score.matches, 1),
-        **unknown,
-    }
+def _sample_fields(sample: Sample) -> dict[str, Any]:
+    return {"matches": sample.matches, "distinct": sample.distinct, "draws": _known(sample.draws)}
 
 
-def _opening_fields(found: Findings, best: BestOpening) -> dict[str, Any]:
-    return {"moves": found.first_moves[best.index].moves, **_interval_fields(best.score)}
+def _score_fields(score: Interval, name: str = "black") -> dict[str, Any]:
+    low, high = (None, None) if score.exact else (score.low, score.high)
+    return {name: _known(score.value), "low": low, "high": high}
 
 
-def _interval_fields(interval: Interval) -> dict[str, Any]:
-    return {"black": interval.value, "low": interval.low, "high": interval.high}
+def _known(value: float) -> float | None:
+    return float(value) if isfinite(value) else None

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from math import ceil, floor, isfinite, nan
+from math import ceil, floor, isfinite, isnan
 
 from arena.config.balance import Study
-from arena.formats.balance_findings import Findings, LevelResult, fields_of
-from arena.formats.balance_verdict import named, span, verdict
+from arena.formats.balance_findings import Findings, fields_of
+from arena.formats.balance_verdict import figure, named, span, verdict
 from arena.results.summary import BoardMap, Chart, Column, MapCell, Panel, Summary
-from arena.stats.fairness import Interval, Score
+from arena.stats.fairness import Interval
 from arena.wording import counted, few, percent
 
 LISTED = 30  # first moves: the best and the worst for Black
@@ -39,118 +39,114 @@ def summarize(
 
 
 def _side_by_side(findings: Sequence[Findings]) -> Panel:
-    tops = [found.top for found in findings]
-    table = [Column("Board", [found.board for found in findings], left=True), *_self_play(tops)]
-    if any(found.with_swap for found in findings):
-        used = [percent(f.with_swap.score.value) if f.with_swap else "-" for f in findings]
+    boards, scores = [found.board for found in findings], [found.black for found in findings]
+    by = ["best play" if found.solved else found.top.level.name for found in findings]
+    table = [Column("Board", boards, left=True), Column("By", by, left=True)]
+    table += [*_score_columns("Black", scores)]
+    if any(found.start.swap for found in findings):
+        used = [percent(f.with_swap.value) if f.start.swap else "-" for f in findings]
         table.append(Column("Best swap", used))
-    boards = [found.board for found in findings]
-    return Panel(
-        name="side-by-side",
-        title="Side by side",
-        lines=[f"Self-play by {tops[0].level.name}."],
-        table=table,
-        charts=[_score_chart("Board", boards, [top.black for top in tops])],
-    )
+    chart = _score_chart("Black's score", "Board", boards, scores)
+    return Panel(name="side-by-side", title="Side by side", table=table, charts=[chart])
 
 
 def _levels(found: Findings) -> Panel:
     levels, names = found.levels, [each.level.name for each in found.levels]
-    steps = [s.elo() if (s := each.over_below) and s.matches else None for each in levels]
-    most = max(each.black.matches for each in levels)
-    lines = [
-        f"Each level plays itself on {found.board}, in {counted(most, 'match')}; "
-        "the intervals count only the distinct ones. Elo is over the level below."
+    most = counted(max(each.own.matches for each in levels), "match")
+    line = f"Each level plays itself on {found.board}, in {most}, and only the distinct ones count."
+    table = [
+        Column("Distinct", [f"{each.own.distinct:,}" for each in levels]),
+        Column("Draws", [percent(each.own.draws) for each in levels]),
+        Column("Length", ["-" if isnan(e.length) else f"{e.length:.1f}" for e in levels]),
+        Column("Elo", [f"{each.elo.value:+z.0f}" if each.elo else "-" for each in levels]),
+        Column("95% interval", [_elo_span(each.elo) if each.elo else "-" for each in levels]),
     ]
-    elo = [
-        Column("Elo", [f"{step.value:+z.0f}" if step else "-" for step in steps]),
-        Column("95% interval", [_elo_span(step) if step else "-" for step in steps]),
-    ]
-    over_below = [each.over_below for each in levels if each.over_below]
-    step_chart = _score_chart("Level", names[1:], over_below)
+    steps = [each.step for each in levels if each.step]
+    charts = [_score_chart("Score against the level below", "Level", names[1:], steps)]
+    if not found.solved:
+        scores = [each.own.score for each in levels]
+        table[1:1] = _score_columns("Black", scores)
+        charts.insert(0, _score_chart("Black's score at each level", "Level", names, scores))
+        line += f" The verdict on Black is the row of {found.top.level.name}."
     return Panel(
         name="levels",
         title="Levels",
-        lines=lines,
-        table=[Column("Level", names, left=True), *_self_play(levels), *elo],
-        charts=[
-            _score_chart("Level", names, [each.black for each in levels]),
-            replace(step_chart, title="Score against the level below"),
-        ],
+        lines=[f"{line} Elo is over the level below."],
+        table=[Column("Level", names, left=True), *table],
+        charts=charts,
     )
 
 
 def _first_moves(found: Findings) -> Panel:
     moves, swap = found.first_moves, found.start.swap
     listed = moves if len(moves) <= LISTED else [*moves[: LISTED // 2], *moves[-LISTED // 2 :]]
-    lines = [f"{found.varied.name} plays itself on from each first move."]
+    scores = [each.black for each in listed]
+    table = _score_columns("Black after it", scores)
+    if exact := all(each.black.exact for each in moves):
+        lines = ["These are exact: the results of best play after each first move."]
+    else:
+        table.insert(0, Column("Distinct", [f"{each.forced.distinct:,}" for each in listed]))
+        lines = [
+            f"Each first move is forced, and {found.top.level.name} plays itself on from it. The "
+            "intervals allow for chance among so many moves."
+        ]
     if swap:
-        lines.append(
-            "Black's score is without the swap. A match in which White swapped counts with the "
-            "colours exchanged, which takes the swap to be a plain change of sides."
-        )
-    lines.append("The last column allows for chance among so many moves.")
+        lines.append("Black's score is without the swap.")
+    if swap and not exact:
+        lines.append("A match in which White swapped counts with the colours exchanged.")
     if len(listed) < len(moves):
         lines.append(f"These are the ends of a list of {len(moves):,}; --format json has it all.")
-    words = {1: "yes", -1: "no"} if swap else {1: "Black", -1: "White"}
-    advice = [words.get(found.favours(each), "unclear") for each in listed]
-    scores = [each.black for each in listed]
+    if swap:
+        advice = [{True: "yes", False: "no", None: "unclear"}[each.swap_it] for each in listed]
+    else:
+        words = {1: "Black", -1: "White"}
+        advice = [words.get(s.side, "neither" if s.exact else "unclear") for s in scores]
+    title = "Black's score after a forced first move" + (", with no swap" if swap else "")
     return Panel(
         name="first-moves",
         title="First moves",
         lines=[" ".join(lines)],
         table=[
             Column("Move", [named(each) for each in listed], left=True),
-            Column("Matches", [f"{score.matches:,}" for score in scores]),
-            *_score_columns(scores),
+            *table,
             Column("Swap it" if swap else "Favours", advice, left=True),
         ],
-        charts=[_score_chart("First move", [each.moves[0] for each in listed], scores)],
+        charts=[_score_chart(title, "First move", [each.moves[0] for each in listed], scores)],
         maps=[_map(found)] if found.start.places else [],
     )
 
 
 def _map(found: Findings) -> BoardMap:
-    scores = {m: each.black for each in found.first_moves if each.black.matches for m in each.moves}
+    firsts = {move: each for each in found.first_moves for move in each.moves}
     cells = []
     for name, (x, y) in found.start.places.items():
         cell = MapCell(name, x, y)
-        if score := scores.get(name):
-            # Drawn towards even, so that a few lucky matches do not look like a trend.
-            shade = (score.mean * score.distinct + 2) / (score.distinct + 4)
-            note = f"{percent(score.mean)} ({span(score.interval())})"
-            cell = replace(cell, text=f"{100 * score.mean:.0f}", shade=shade, note=note)
+        if name in firsts and not isnan((score := firsts[name].black).value):
+            # The interval's middle, so that a few lucky matches do not look like a trend.
+            shade = (score.low + score.high) / 2
+            cell = replace(cell, text=f"{100 * score.value:.0f}", shade=shade, note=figure(score))
         cells.append(cell)
-    return BoardMap("Black's score by first move, in percent", cells, "White", "Black")
+    return BoardMap("Black's score by forced first move, in %", cells, "White", "Black")
 
 
-def _self_play(levels: Sequence[LevelResult]) -> list[Column]:
-    scores = [each.black for each in levels]
-    return [
-        *_score_columns(scores),
-        Column("Draws", [percent(s.draws / s.matches if s.matches else nan) for s in scores]),
-        Column("Length", ["-" if e.length is None else f"{e.length:.1f}" for e in levels]),
-    ]
+def _score_columns(title: str, scores: Sequence[Interval]) -> list[Column]:
+    values = Column(title, [percent(score.value) for score in scores])
+    if all(score.exact for score in scores):
+        return [values]
+    return [values, Column("95% interval", [span(score) for score in scores])]
 
 
-def _score_columns(scores: Sequence[Score]) -> list[Column]:
-    return [
-        Column("Distinct", [f"{score.distinct:,}" for score in scores]),
-        Column("Black", [percent(score.mean if score.matches else nan) for score in scores]),
-        Column("95% interval", [span(score.interval()) for score in scores]),
-    ]
-
-
-def _score_chart(x_title: str, labels: Sequence[str], scores: Sequence[Score]) -> Chart:
-    intervals = [score.interval() for score in scores]
+def _score_chart(
+    title: str, x_title: str, labels: Sequence[str], scores: Sequence[Interval]
+) -> Chart:
     return Chart(
-        title="Black's score",
+        title=title,
         x_title=x_title,
         y_title="Percent",
         x=range(len(scores)),
-        y=[round(100 * score.mean, 1) if score.matches else nan for score in scores],
-        low=[round(100 * each.low, 1) for each in intervals],
-        high=[round(100 * each.high, 1) for each in intervals],
+        y=[round(100 * score.value, 1) for score in scores],
+        low=[round(100 * score.low, 1) for score in scores],
+        high=[round(100 * score.high, 1) for score in scores],
         labels=labels,
         y_range=(0, 100),
     )

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import sqrt
 
 import pandas as pd
 
 from arena.match.record import End
-from arena.stats.ratings.outcomes import Z95
 from arena.stats.summaries import CAUSES
 
 
@@ -17,16 +15,6 @@ class Share:
 
     wins: int
     decided: int
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval, which holds up in small and one-sided samples."""
-        if not self.decided:
-            return 0.0, 1.0
-        weight = self.decided + Z95**2
-        middle = (self.wins + Z95**2 / 2) / weight
-        half = Z95 * sqrt(self.wins * (1 - self.wins / self.decided) + Z95**2 / 4) / weight
-        return max(0.0, middle - half), min(1.0, middle + half)
 
 
 @dataclass(frozen=True)

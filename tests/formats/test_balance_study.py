@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 from arena import load_game
 from arena.config.balance import Start, alike_first_moves, load_boards, load_study
 from arena.errors import InputError
-from arena.games.solving import solve
+from arena.games.solving import solve, solve_first_moves
 from arena.tournament.report import build_report
 from arena.tournament.run import Options, run
 from arena.views.maps import map_lines
@@ -31,7 +32,10 @@ def study_of(*games, by=None, time=None, matches=None):
 
 
 def play(folder, *games, workers=2, **keys):
+    """As if the games were too large to solve."""
     config, study = study_of(*games, **keys)
+    starts = {b: replace(s, solved=None, solved_moves={}) for b, s in study.starts.items()}
+    study = replace(study, starts=starts)
     run(study.added_to(config), folder, Options(workers=workers), Outcome(folder))
     return build_report([folder])
 
@@ -61,7 +65,7 @@ def test_a_forced_win_is_found_for_either_side(toys):
     assert "Black has the advantage" in said(summary, "race-7")
     assert "White has the advantage" in said(summary, "race-6")
     assert "Black does better on race-7 than on" in summary.verdict[-2]
-    assert summary.verdict[-1].startswith("The solution aside, this is the game as these bots")
+    assert summary.verdict[-1].startswith("This is the game as these bots")
     firsts = {row["moves"][0]: row["black"] for row in rows(summary, "first_moves", "race-7")}
     assert firsts == pytest.approx({"1l": 1, "1r": 1, "2l": 0, "2r": 0}, abs=0.1)
 
@@ -98,7 +102,8 @@ def test_a_forced_draw_is_found(arena, tmp_path):
     weakest, *_, top = found["levels"]
     assert weakest["draws"] < 0.4 and top["draws"] > 0.6
     assert "with best play it is a draw" in found["verdict"][0]
-    assert found["solved"] == {"lines-3": 0.5} and top["low"] < 0.55
+    assert found["solved"] == {"lines-3": 0.5} and top["black"] is None
+    assert {(row["black"], row["low"]) for row in found["first_moves"]} == {(0.5, None)}
     assert sorted(len(row["moves"]) for row in found["first_moves"]) == [1, 4, 4]
     assert (tmp_path / "results/balance-1/plots/first-moves.png").exists()
 
@@ -106,13 +111,29 @@ def test_a_forced_draw_is_found(arena, tmp_path):
 @pytest.mark.slow
 def test_a_bot_that_never_varies_gets_random_moves_and_that_is_said(arena, tmp_path):
     (tmp_path / "first.py").write_text(FIRST)
-    asked = "balance", RACE, "--by", "./first.py", "--time", "20s", "--matches", 12
+    asked = "balance", f"{TOYS}:LongRace", "--by", "./first.py", "--time", "20s", "--matches", 12
     found = json.loads(arena(*asked, "--format", "json").stdout)
     assert found["levels"][-1]["distinct"] > 2
-    assert "always plays the same match" in found["verdict"][1]
-    assert "level of mcts-64" in found["verdict"][1] and "level of first" not in found["verdict"][1]
+    assert "always plays the same match" in found["verdict"][0]
+    assert "level of mcts-64" in found["verdict"][0] and "level of first" not in found["verdict"][0]
     forced = [record for record in records(tmp_path / "results/balance-1") if record.opening == 1]
     assert {record.black for record in forced} == {"mcts-64", "mcts-64'"}
+
+
+def test_a_solved_game_gets_exact_answers_and_no_estimate_beside_them(arena, tmp_path):
+    asked = "balance", f"{RACE}(size=7, pie=true)", "--by", "random", "--matches", 4, "--out", "r"
+    arena(*asked, "--workers", 1)
+    text = arena("report", "r").stdout
+    found = json.loads(arena("report", "r", "--format", "json").stdout)
+    assert "with best play White wins" in text and "without it, Black wins after 1l" in text
+    assert not re.search(r"% to |Black scores|As Black", text)
+    assert "% to " not in (tmp_path / "r/report.html").read_text().split("<script")[0]
+    exact = {"low": None, "high": None}
+    without = {"moves": ["1l"], "black": 1, **exact}
+    assert found["swap"][0].items() >= {"black": 0, **exact, "without": without}.items()
+    firsts = [(row["black"], row["low"], row["swap"]) for row in found["first_moves"]]
+    assert firsts == [(1, None, True)] * 2 + [(0, None, False)] * 2
+    assert found["levels"][0].items() >= {"black": None, **exact}.items()
 
 
 def test_a_resignation_proves_nothing_of_a_first_move(tmp_path):
@@ -159,6 +180,12 @@ def test_a_small_game_is_solved_and_a_large_one_is_not():
     boards = load_game(RACE, 7), load_game(RACE, 6), load_game(RACE, 7, pie=True), load_game(CLAIM)
     assert [solve(board) for board in boards] == [1, 0, 0, 0.5]
     assert solve(load_game("swarm")) is None
+    assert solve_first_moves(boards[2], swap=True) == {
+        "1l": [1, 0],
+        "1r": [1, 0],
+        "2l": [0, 1],
+        "2r": [0, 1],
+    }
 
 
 def test_first_moves_are_pooled_only_by_symmetries_that_the_rules_keep():

@@ -39,6 +39,10 @@ class Race(Game):
     state_class = RaceState
 
 
+class LongRace(Race):
+    sizes = (30,)  # too long to solve
+
+
 class ClaimState(Quick):
     """Black takes a cell, White two, and Black the last. A whole bottom row wins."""
 

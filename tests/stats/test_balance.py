@@ -1,17 +1,8 @@
-import pytest
-from scipy.stats import binomtest
-
 from arena import Color, Game, load_game
 from arena.match.record import End
 from arena.stats.balance import AlikeMoves, FirstMove, Share, balance_of, pool_first_moves
 from arena.tournament.report import build_report
 from tests.samples import random_record, save_results
-
-
-@pytest.mark.parametrize(("wins", "decided"), [(0, 1), (7, 10), (50, 50), (4_900, 10_000)])
-def test_the_interval_is_wilsons(wins, decided):
-    expected = binomtest(wins, decided).proportion_ci(method="wilson")
-    assert Share(wins, decided).interval == pytest.approx(tuple(expected), abs=1e-4)
 
 
 def test_first_moves_are_pooled_by_the_symmetries_that_a_game_gives():

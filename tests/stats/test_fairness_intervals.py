@@ -1,64 +1,88 @@
-from collections import Counter
 from math import inf
 
-import numpy as np
+import pandas as pd
 import pytest
 
 from arena.config.balance import Level, Start, Study
-from arena.formats.balance_findings import Findings, FirstMoveResult, LevelResult
+from arena.formats.balance_findings import fields_of, measure
 from arena.formats.balance_verdict import verdict
-from arena.stats.fairness import Score, best_opening
+from arena.stats.fairness import elo_of, score_of
 
 
-def test_without_draws_the_interval_is_agresti_and_coulls():
-    found = Score(81, 0, 263, 263).interval()
-    assert (found.low, found.high) == pytest.approx((0.2552, 0.3663), abs=1e-4)
-
-
-def test_draws_narrow_an_interval_and_repeats_do_not():
-    assert Score(0, 100, 100, 100).interval().high == pytest.approx(0.5185, abs=1e-4)
-    assert Score(300, 0, 300, 3).interval() == Score(3, 0, 3, 3).interval()
-    assert Score(300, 0, 300, 3).interval().side == 0
+def test_the_interval_is_wilsons():
+    found = score_of(81, 263)
+    assert (found.low, found.high) == pytest.approx((0.2553, 0.3662), abs=1e-4)
+    odd = score_of(81.5, 263)
+    assert (odd.low, odd.high) == (found.low, score_of(82, 263).high)
 
 
 def test_a_sweep_has_a_finite_elo_and_no_upper_bound():
-    elo = Score(50, 0, 50, 50).elo()
+    elo = elo_of(score_of(50, 50), 50)
     assert 0 < elo.low < elo.value < elo.high == inf
 
 
-def simulated(chances, swap, rng):
-    wins = rng.binomial(2, np.tile(chances, (10, 1))).T  # of each pair
-    scores = [Score(int(own.sum()), 0, 20, 20) for own in wins]
-    return best_opening(scores, (wins / 2).tolist(), swap).score, wins.sum(axis=1) / 20
+def series(black, white, wins, losses, draws=0, **columns):
+    row = {"board": "g", "black": black, "white": white, "end": "rules", "length": 9, "opening": 0}
+    row |= {"swapped": False, "repeat": False, "group": None, **columns}
+    winners = ["black"] * wins + ["white"] * losses + [None] * draws
+    return [row | {"winner": winner} for winner in winners]
 
 
-@pytest.mark.parametrize(("chance", "swap", "truth"), [(0.5, False, 0.5), (0.75, True, 0.25)])
-def test_the_best_of_many_equal_moves_is_not_flattered(chance, swap, truth):
-    rng = np.random.default_rng(1)
-    runs = [simulated([chance] * 16, swap, rng) for _ in range(60)]
-    naive = [(np.minimum(means, 1 - means) if swap else means).max() for _, means in runs]
-    assert np.mean(naive) > truth + 0.15
-    assert np.mean([score.value for score, _ in runs]) == pytest.approx(truth, abs=0.06)
-    assert sum(score.low <= truth <= score.high for score, _ in runs) >= 57
+def studied(rows, levels="a", moves=1, swap=False):
+    start = Start([[f"m{at}"] for at in range(moves)], swap, {})
+    study = Study(tuple(Level(name, name) for name in levels), 100, {"g": start})
+    findings = measure(study, pd.DataFrame(rows))
+    return " ".join(verdict(study, findings)), fields_of(findings)
 
 
-def sentences(black, firsts=()):
-    level = Level("bot", "bot")
-    moves = [FirstMoveResult([f"m{at}"], score) for at, score in enumerate(firsts)]
-    result = LevelResult(level, black, 9, None, None)
-    found = Findings("g-1", Start([], False, {}), 1, [result], level, moves, None, None, Counter())
-    return " ".join(verdict(Study((level,), black.matches, {}), [found]))
+def self_play(*results):
+    return studied(series("a", "a'", *results))[0]
 
 
 def test_no_advantage_shown_is_not_called_fair():
-    text = sentences(Score(55, 0, 100, 100))
+    text = self_play(55, 45)
     assert "No advantage is shown" in text and "up to 15 points is not ruled out" in text
-    assert "within 3 points of even" in sentences(Score(1000, 0, 2000, 2000))
-    assert "Most matches are drawn: 90%" in sentences(Score(5, 90, 100, 100))
-    assert "too few distinct matches" in sentences(Score(100, 0, 100, 2))
+    assert "within 3 points of even" in self_play(1000, 1000)
+    assert "It drew 90%" in self_play(5, 5, 90)
+
+
+def test_repeats_move_no_figure():
+    def played(wins, losses, **columns):
+        pairs = [("b", "b'", None), ("b", "a", None), ("b", "b'", 0), ("b", "b'", 1)]
+        return [r for *bots, at in pairs for r in series(*bots, wins, losses, group=at, **columns)]
+
+    once = played(10, 10)
+    text, fields = studied(once, "ab", 2, swap=True)
+    again, more = studied(once + played(19, 0, repeat=True, swapped=True), "ab", 2, swap=True)
+    for row in (more["levels"][-1], *more["first_moves"]):
+        row["matches"] -= 19
+    assert (again, more) == (text, fields) and "Black scores 50% (29% to 71%)" in text
 
 
 def test_one_lucky_move_among_many_is_not_named():
-    even, lucky = Score(20, 0, 40, 40), Score(28, 0, 40, 40)
-    assert "favour Black: m0" in sentences(even, [lucky, even])
-    assert "No first move is shown to favour" in sentences(even, [lucky, *[even] * 30])
+    def text(moves):
+        even = [row for at in range(1, moves) for row in series("a", "a'", 20, 20, group=at)]
+        return studied(series("a", "a'", 28, 12, group=0) + even, moves=moves)[0]
+
+    assert "favour Black: m0" in text(2)
+    assert "No first move is shown to favour" in text(31)
+
+
+def test_the_swap_quotes_the_rows_of_the_first_moves():
+    rows = series("a", "a'", 30, 10, group=0) + series("a", "a'", 18, 22, group=1, swapped=True)
+    text, fields = studied(rows, moves=2, swap=True)
+    [swap], (best, even) = fields["swap"], fields["first_moves"]
+    assert swap["without"] == {key: best[key] for key in ("moves", "black", "low", "high")}
+    assert (even["black"], swap["moves"], swap["high"]) == (0.55, ["m1"], 0.5)
+    assert (swap["black"], swap["low"]) == pytest.approx((0.45, 1 - even["high"]))
+    assert "The swap is needed" in text and "is 75% (57% to 88%), after m0" in text
+
+
+def test_steps_that_agree_are_pooled():
+    steps = [row for high, low in ("ba", "cb", "dc", "ed") for row in series(high, low, 31, 19)]
+    text, fields = studied(steps + series("f", "e", 0, 50), "abcdef")
+    assert all(row["elo_low"] < 0 for row in fields["levels"][1:-1])
+    assert "Skill counts: over 4 other steps, the higher level scores 62% (55% to 69%)" in text
+    assert "Weaker than the level below: f." in text and fields["skill"]["g"]["score"] == 0.62
+    mixed = series("b", "a", 31, 19) + series("c", "b", 19, 31)
+    assert "do not show that skill counts: over 2 steps" in studied(mixed, "abc")[0]

@@ -14,6 +14,7 @@ from arena.results.remarks import with_remarks
 from arena.results.report import Report, Section
 from arena.results.summary import Chart
 from arena.stats.balance import AlikeMoves, Share, balance_of, pool_first_moves
+from arena.stats.fairness import score_of
 from arena.stats.summaries import pairing_scores
 from arena.store.reader import Board
 from arena.views.board.drawing import centre
@@ -171,7 +172,8 @@ def _first_moves(groups: Sequence[AlikeMoves]) -> list[dict[str, Any]]:
 
 
 def _share(share: Share) -> dict[str, Any]:
-    low, high = (round(end, 4) for end in share.interval)
+    score = score_of(share.wins, share.decided)
+    low, high = round(score.low, 4), round(score.high, 4)
     return {"wins": share.wins, "decided": share.decided, "low": low, "high": high}
 
 

@@ -41,7 +41,9 @@ def in_full(report: Report) -> Iterator[Block]:
     yield from summary(report)
     if not report.summary.rates_bots:
         if report.overall.played:
-            yield from (Heading("Details"), _conduct(report.overall))
+            # A study's bots play under several conditions, so their scores by colour mislead.
+            colors = not report.summary.judges_boards
+            yield from (Heading("Details"), _conduct(report.overall, colors))
         return
     if report.summary.panels_lead:
         yield from (
@@ -163,15 +165,15 @@ def _cross_table(section: Section) -> Table:
     return [Column("", numbers), _names(section.standings), *against]
 
 
-def _conduct(section: Section) -> Table:
+def _conduct(section: Section, colors: bool = True) -> Table:
     forfeits = [
         ", ".join(f"{n} {cause}" for cause, n in zip(CAUSES, row, strict=True) if n) or "0"
         for row in section.forfeits[CAUSES].to_numpy()
     ]
+    scores = {"As Black": "black_score", "As White": "white_score"} if colors else {}
     return [
         _names(section.standings),
-        _column("As Black", section.colors["black_score"], percent),
-        _column("As White", section.colors["white_score"], percent),
+        *(_column(title, section.colors[key], percent) for title, key in scores.items()),
         _column("Time a move", section.time["mean"], duration),
         _column("Slowest", section.time["slowest"], duration),
         Column("Forfeits", forfeits, left=True),

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from arena import load_game
 from arena.match.record import End
-from arena.stats.balance import Share
+from arena.stats.fairness import score_of
 from arena.tournament.report import build_report
 from arena.views.report import matches as embedding
 from arena.views.report.page import report_page
@@ -191,8 +191,8 @@ def test_charts_forfeits_and_the_games(page, show):
     swarm = page.locator(".game", has_text="swarm-3")
     expect(swarm).to_contain_text(f"{sum(r.winner == 'black' for r in counted)} of 11")
     corners = [r for r in counted if r.moves[0] in ("a1", "a3", "c1", "c5", "e1", "e3")]
-    share = Share(sum(r.winner == "black" for r in corners), len(corners))
-    interval = "{:.0%} to {:.0%}".format(*share.interval)
+    share = score_of(sum(r.winner == "black" for r in corners), len(corners))
+    interval = f"{share.low:.0%} to {share.high:.0%}"
     expect(swarm.locator(".map tr", has_text="a1 +5 alike")).to_contain_text(interval)
     swarm.get_by_label("Pool cells").press("Tab")
     for _ in range(2):
