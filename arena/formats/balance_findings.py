@@ -97,7 +97,7 @@ def _board(study: Study, board: str, matches: pd.DataFrame) -> Findings:
     """A claim about one of many boards, steps or first moves allows for how many there are."""
     start, boards = study.starts[board], len(study.starts)
     lost = matches[matches["end"].isin(CAUSES)]
-    played = matches.drop(index=lost.index)
+    played = _repeats_by_series(matches.drop(index=lost.index))
     free, forced = played[played["group"].isna()], played[played["group"].notna()]
     if start.swap:  # after a swap it is White who has the first move's side
         forced = _turned(forced, forced["swapped"])
@@ -125,6 +125,14 @@ def _board(study: Study, board: str, matches: pd.DataFrame) -> Findings:
         first_moves=sorted(first_moves, key=lambda first: _best_first(first.black)),
         forfeits=Counter(lost["white"].where(lost["winner"] == "black", lost["black"])),
     )
+
+
+def _repeats_by_series(matches: pd.DataFrame) -> pd.DataFrame:
+    """A line that was played both freely and after a forced first move counts once for each."""
+    lines = matches.assign(**{side: matches[side].str.rstrip("'") for side in ("black", "white")})
+    line = ["black", "white", "digest"]
+    never_new = lines.groupby(line)["repeat"].transform("all")
+    return matches.assign(repeat=never_new | lines.duplicated([*line, "group"]))
 
 
 def _level(

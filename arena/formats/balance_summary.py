@@ -101,7 +101,8 @@ def _first_moves(found: Findings) -> Panel:
     else:
         words = {1: "Black", -1: "White"}
         advice = [words.get(s.side, "neither" if s.exact else "unclear") for s in scores]
-    title = "Black's score after a forced first move" + (", with no swap" if swap else "")
+    title = "Black's score by forced first move"
+    axis = "First move, with no swap" if swap else "First move"
     return Panel(
         name="first-moves",
         title="First moves",
@@ -111,7 +112,7 @@ def _first_moves(found: Findings) -> Panel:
             *table,
             Column("Swap it" if swap else "Favours", advice, left=True),
         ],
-        charts=[_score_chart(title, "First move", [each.moves[0] for each in listed], scores)],
+        charts=[_score_chart(title, axis, [each.moves[0] for each in listed], scores)],
         maps=[_map(found)] if found.start.places else [],
     )
 

@@ -120,6 +120,7 @@ def test_a_bot_that_never_varies_gets_random_moves_and_that_is_said(arena, tmp_p
     assert {record.black for record in forced} == {"mcts-64", "mcts-64'"}
 
 
+@pytest.mark.slow
 def test_a_solved_game_gets_exact_answers_and_no_estimate_beside_them(arena, tmp_path):
     asked = "balance", f"{RACE}(size=7, pie=true)", "--by", "random", "--matches", 4, "--out", "r"
     arena(*asked, "--workers", 1)

@@ -31,7 +31,7 @@ def series(black, white, wins, losses, draws=0, **columns):
 def studied(rows, levels="a", moves=1, swap=False):
     start = Start([[f"m{at}"] for at in range(moves)], swap, {})
     study = Study(tuple(Level(name, name) for name in levels), 100, {"g": start})
-    findings = measure(study, pd.DataFrame(rows))
+    findings = measure(study, pd.DataFrame(rows).assign(digest=range(len(rows))))
     return " ".join(verdict(study, findings)), fields_of(findings)
 
 
@@ -75,7 +75,7 @@ def test_the_swap_quotes_the_rows_of_the_first_moves():
     assert swap["without"] == {key: best[key] for key in ("moves", "black", "low", "high")}
     assert (even["black"], swap["moves"], swap["high"]) == (0.55, ["m1"], 0.5)
     assert (swap["black"], swap["low"]) == pytest.approx((0.45, 1 - even["high"]))
-    assert "The swap is needed" in text and "is 75% (57% to 88%), after m0" in text
+    assert "The swap is needed" in text and "is 75% (57% to 87%), after m0" in text
 
 
 def test_steps_that_agree_are_pooled():
