@@ -106,7 +106,7 @@ def play_in_browser(match: "HumanMatch", archive: "Archive") -> None:
         "white": lambda _: match.restart(Color.WHITE),
     }
     lock = Lock()
-    server = listen(play_app(match, archive, actions, lock))
+    server = listen(play_app(match, archive, actions, lock, warn))
     announce(f"http://{server.host}:{server.port}/")
     server.serve_forever()  # it returns at Ctrl-C
     lock.acquire(timeout=0.5)  # keeps requests away from the game while it is saved

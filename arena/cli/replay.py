@@ -15,6 +15,7 @@ from arena.errors import InputError
 @click.option("--moves", metavar="TEXT", help="Moves, with or without numbers and commas.")
 @click.option("--at", metavar="N", type=int, help="Show the position after move N.")
 @click.option("--out", metavar="FILE", type=Path, help="Write .html, .gif, .png, .svg or .json.")
+@click.option("--logs", is_flag=True, help="Put the bots' output and tracebacks on the page.")
 def command(
     source: Path | None,
     match_id: str | None,
@@ -23,11 +24,13 @@ def command(
     moves: str | None,
     at: int | None,
     out: Path | None,
+    logs: bool,
 ) -> None:
     """Check a match against the rules and show it.
 
     On a terminal, step with the arrow keys; when piped, every move is listed. Both end with what
-    the bots printed and, after a forfeit, its cause and a command to debug it.
+    the bots printed and, after a forfeit, its cause and a command to debug it. A page is for
+    passing on, so it holds no output and no local paths without --logs.
 
     \b
     Example:
@@ -41,13 +44,15 @@ def command(
     from arena.views.replay.files import write_replay
     from arena.views.replay.text import result_text, transcript
 
+    if logs and out and out.suffix.lower() != ".html":
+        raise InputError(f"--logs is for a page, and {out} does not end in .html")
     replay = given_replay(source, match_id, game, size, moves)
     analysis = latest_analysis(source, replay) if source and match_id else None
     last = len(replay.moves)
     if at is not None and not 0 <= at <= last:
         raise InputError(f"--at must be from 0 to {last}, the number of moves; it is {at}")
     if out:
-        write_replay(replay, out, at, analysis)
+        write_replay(replay, out, at, analysis, logs)
         note(f"Wrote {out}")
     elif sys.stdin.isatty() and sys.stdout.isatty():
         step_through(replay, at if at is not None else last if replay.forfeited else 0, analysis)

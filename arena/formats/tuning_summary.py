@@ -309,6 +309,7 @@ def _forfeit_panel(forfeits: list[Forfeit], store: Store) -> Iterator[Panel]:
     if not listed:
         return
     settings = [", ".join(f"{k}={write_scalar(v)}" for k, v in f.params.items()) for f in listed]
+    causes = [one_line(store.record(each.id).detail, 100) for each in listed]
     replay = f"arena replay {shlex.quote(str(store.folder))} {listed[0].id}"
     yield Panel(
         name="failures",
@@ -317,7 +318,7 @@ def _forfeit_panel(forfeits: list[Forfeit], store: Store) -> Iterator[Panel]:
         table=[
             Column("Match", [str(each.id) for each in listed]),
             Column("Settings", [each or "its own" for each in settings], left=True),
-            Column("Cause", [one_line(store.record(f.id).detail, 100) for f in listed], left=True),
+            Column("Cause", causes, left=True, ends=[each.end for each in listed]),
         ],
     )
 

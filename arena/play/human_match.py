@@ -200,7 +200,7 @@ class HumanMatch:
         try:
             return UgiClient(entrant, self.game, self.time, randbits(31), self._limits).__enter__()
         except BotFailure as failure:
-            raise InputError(one_line(f"{entrant.name} {failure}")) from None
+            raise InputError(one_line(f"{entrant.name} {failure}")) from failure
 
     def _ask(self, client: UgiClient) -> TimedMove | None:
         """None if it resigns."""
@@ -212,7 +212,7 @@ class HumanMatch:
                 raise
             if error.end is End.RESIGN:
                 return None
-            raise ArenaError(one_line(f"{client.entrant.name} {error}")) from None
+            raise ArenaError(one_line(f"{client.entrant.name} {error}")) from error
 
     def _stop(self) -> None:
         client, self._client = self._client, None

@@ -59,9 +59,9 @@ class Bot(ABC):
     ) -> None:
         """Say what you think of the move that you are choosing. The replay shows it.
 
-        `value` is your chance of winning, from 0 to 1, where exactly 0 or 1 means proven. `line`
-        is the moves that you expect, your own first. Call it as often as you like: the latest of
-        each is kept, cut to 200 characters. Outside a match it has no effect.
+        `value` is your chance of winning, from 0 to 1, where exactly 0 or 1 claims a forced
+        result. `line` is the moves that you expect, your own first. Call it as often as you like:
+        the latest of each is kept, cut to 200 characters. Outside a match it has no effect.
         """
         add_note(self, value, line, note)
 

@@ -32,7 +32,8 @@ class Note:
     printed: str = ""  # during the move
 
     @property
-    def proven(self) -> bool:
+    def claims_result(self) -> bool:
+        """The bot says that it is sure. Nothing has checked that."""
         return self.value in (0, 1)
 
     def as_json(self) -> dict[str, Any]:
@@ -97,10 +98,10 @@ def _chance(value: Any) -> float | None:
         return None
     if number in (0, 1):
         return abs(number)
-    return _unproven(number) if 0 < number < 1 else None
+    return _uncertain(number) if 0 < number < 1 else None
 
 
-def _unproven(chance: float) -> float:
+def _uncertain(chance: float) -> float:
     return min(max(round(chance, 4), _LEAST), 1 - _LEAST)
 
 
@@ -179,17 +180,17 @@ def _score(words: Sequence[str]) -> float | None:
     if mate := _numbers(words, "mate"):
         return 1.0 if mate[0] > 0 else 0.0
     if (wdl := _numbers(words, "wdl", 3)) and min(wdl) >= 0 and sum(wdl):
-        return _unproven((wdl[0] + wdl[1] / 2) / sum(wdl))
+        return _uncertain((wdl[0] + wdl[1] / 2) / sum(wdl))
     if centipawns := _numbers(words, "cp"):
         # The logistic curve, in a form that cannot overflow.
-        return _unproven((1 + tanh(PER_CENTIPAWN * centipawns[0] / 2)) / 2)
+        return _uncertain((1 + tanh(PER_CENTIPAWN * centipawns[0] / 2)) / 2)
     return None
 
 
 def write_info(note: Note) -> list[str]:
-    """As UCI's `info` lines. A proven result is a mate at the end of the line."""
+    """As UCI's `info` lines. A claimed result is a mate at the end of the line."""
     words = []
-    if note.proven:
+    if note.claims_result:
         distance = max(1, (len(note.line) + 1) // 2)
         words.append(f"score mate {distance if note.value else -distance}")
     elif note.value is not None:

@@ -35,6 +35,7 @@ class Replay:
     seconds: Sequence[float | None] = ()  # may be shorter than the moves
     record: Record | None = None  # None for moves that were pasted or played by hand
     debug_command: str | None = None
+    board: str = ""  # what to call it, if not as the game does
 
     @property
     def game(self) -> Game:
@@ -60,9 +61,10 @@ class Replay:
         return f"{self.name(Color.BLACK)} vs {self.name(Color.WHITE)}"
 
     def subtitle(self) -> str:
+        board = self.board or str(self.game)
         if self.record is None:
-            return str(self.game)
-        return f"{self.game}, match {self.record.id}, round {self.record.round}"
+            return board
+        return f"{board}, match {self.record.id}, round {self.record.round}"
 
     def time_of(self, number: int) -> str:
         """How long move `number` took, in words."""

@@ -82,6 +82,7 @@ class Column:
     title: str
     cells: Sequence[str]
     left: bool = False
+    ends: Sequence[str] = ()  # if the cells are records' `detail`, which no page shows whole
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,6 +17,7 @@ from rich.cells import cell_len
 from arena.results.report import Report, Section
 from arena.views.panel_plots import plot_panel
 from arena.views.plot_style import COLORS, MARKERS, MOST_ROWS, Label, house_style
+from arena.views.public_report import PublicReport
 
 GREY = "#BBBBBB"
 PANELS_ACROSS = 4
@@ -25,6 +26,7 @@ ROW_HEIGHT, CHARACTER_WIDTH = 0.24, 0.085  # inches
 
 def draw_plots(report: Report) -> Iterator[tuple[str, bytes]]:
     """The name and PNG of each plot. A format always has the same ones, so none goes stale."""
+    report = PublicReport(report)(report)
     texts = [report.title, *report.overall.standings["bot"], *(s.label for s in report.boards)]
     for name, plot in PLOTS.items() if report.summary.rates_bots else ():
         picture = BytesIO()

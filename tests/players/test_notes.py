@@ -194,8 +194,8 @@ def test_a_searcher_gives_the_movers_chance_whatever_its_subclass_calls_info(cls
             said.append((state.turn, note))
             state.push(move)
         late = [(note, abs(note.value - (state.winner() is mover))) for mover, note in said[-4:]]
-        assert not any(error for note, error in late if note.proven)
-        proofs += sum(note.proven for note, _ in late)
+        assert not any(error for note, error in late if note.claims_result)
+        proofs += sum(note.claims_result for note, _ in late)
         errors += [error for _, error in late]
     assert sum(errors) / len(errors) < 0.3
     assert proofs or cls is MCTS

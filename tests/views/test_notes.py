@@ -92,7 +92,7 @@ def test_the_terminal_shows_notes_as_text_and_a_graph_of_blacks_chance():
     lines = unstyle(text).splitlines()
     assert lines[1] == "ann (black): c=0.5, say=<b>"
     assert lines[3].endswith("ms  62%  line c3 d4  depth 5") and lines[4].endswith("ms")
-    assert "proven win" in lines[5] and lines[6] == "      | one"
+    assert "claims a win" in lines[5] and lines[6] == "      | one"
     black, white = (next(each for each in lines if each.endswith(f"  {n}")) for n in ("ann", "bob"))
     assert (
         black.startswith("  ▅▅████") and white.startswith("     ▂▂▂") and white.endswith("█  bob")
@@ -103,5 +103,5 @@ def test_the_terminal_shows_notes_as_text_and_a_graph_of_blacks_chance():
 def test_notes_never_push_the_board_off_the_screen(height, shown):
     replay = replay_of(noted_record())
     text = screen(replay, frames_of(replay.game, replay.moves)[3], height)
-    assert len(text.splitlines()) <= height and "proven win" in text
+    assert len(text.splitlines()) <= height and "claims a win" in text
     assert [part for part in ("^", "| one") if part in text] == shown

@@ -10,9 +10,12 @@ from flask import Flask, Response, abort, request
 from arena.errors import ArenaError
 from arena.games.square import grid_for
 from arena.play.human_match import HumanMatch
+from arena.players.failure import BotFailure
+from arena.results.replays import FORFEITS
 from arena.views.board.drawing import centre, outline
 from arena.views.board.frames import Frame, Kind, advance, frames_of
 from arena.views.play.archive import Archive
+from arena.views.public import Public, public_cause
 from arena.views.replay.viewer import SpriteSheet, replay_json
 from arena.views.web import render
 from arena.views.web.serving import guarded_app
@@ -23,15 +26,20 @@ STALE = "The game had moved on in another tab, so nothing was done. This is how 
 Actions = Mapping[str, Callable[[str], str | None]]
 
 
-def play_app(match: HumanMatch, archive: Archive, actions: Actions, lock: Lock) -> Flask:
-    """It holds `lock` while it uses the match."""
+def play_app(
+    match: HumanMatch, archive: Archive, actions: Actions, lock: Lock, tell: Callable[[str], None]
+) -> Flask:
+    """It holds `lock` while it uses the match. `tell` gets the whole of a bot's failure."""
     app = guarded_app()
     frames: list[Frame] = []
+    public = Public.of_match(match.replay())
 
     def page_json() -> dict[str, Any]:
         frames[:] = frames_of(match.game, match.state.history, known=frames)
         where = f"Kept in {archive.latest}" if archive.latest else "Every game is kept in a file."
-        return _page_json(match, frames) | {"kept": printable(archive.problem or where)}
+        return _page_json(match, frames, public) | {
+            "kept": printable(public(archive.problem or where))
+        }
 
     @app.get("/")
     def page() -> str:
@@ -39,12 +47,17 @@ def play_app(match: HumanMatch, archive: Archive, actions: Actions, lock: Lock) 
             data = page_json()
         scripts = ["score-chart", "viewer", "play"]
         styles = ["viewer", "play"]
-        return render("play.html", styles=styles, scripts=scripts, data=data, match=match)
+        title = public(f"{match.game} against {match.rival.name}")
+        return render(
+            "play.html", styles=styles, scripts=scripts, data=data, match=match, title=title
+        )
 
     @app.get("/record.json")
     def record() -> Response:
         with lock:
-            return Response(json.dumps(match.replay().as_json()), mimetype="application/json")
+            return Response(
+                json.dumps(public(match.replay()).as_json()), mimetype="application/json"
+            )
 
     @app.post("/<action>")
     def act(action: str) -> dict[str, Any]:
@@ -59,13 +72,17 @@ def play_app(match: HumanMatch, archive: Archive, actions: Actions, lock: Lock) 
             try:
                 said = {"hint": actions[action](move)}
             except (ArenaError, OSError) as error:
-                said = {"error": str(error)}
+                said = {"error": public(str(error))}
+                if isinstance(failure := error.__cause__, BotFailure):
+                    tell(str(error))
+                    cause = public_cause(str(failure), FORFEITS.get(failure.end, "failed"))
+                    said = {"error": f"The bot {cause}. The terminal has the details."}
             return page_json() | said
 
     return app
 
 
-def _page_json(match: HumanMatch, frames: list[Frame]) -> dict[str, Any]:
+def _page_json(match: HumanMatch, frames: list[Frame], public: Public) -> dict[str, Any]:
     """All that the page shows. Each legal move comes with the sprites that it toggles."""
     game, sheet, now = match.game, SpriteSheet(match.game), frames[-1]
     shown = set(now.marks())
@@ -84,7 +101,7 @@ def _page_json(match: HumanMatch, frames: list[Frame]) -> dict[str, Any]:
             corners = outline(grid, centre(grid, cell), 1)
             cells[cell] = " ".join(f"{x:.1f},{y:.1f}" for x, y in corners)
     return {
-        "replay": replay_json(match.replay(), frames, sheet),
+        "replay": replay_json(public(match.replay()), frames, sheet),
         "sheet": sheet.as_json(),
         "cells": cells,
         "pieces": {cell: [stone.color, stone.number] for cell, stone in now.stones.items()},

@@ -26,6 +26,7 @@ from arena.views.board.drawing import (
 from arena.views.board.frames import Frame, frames_of
 from arena.views.board.svg import picture_svg
 from arena.views.labels import short_names
+from arena.views.public import Public
 from arena.wording import one_line, score_text
 
 SUFFIXES = (".html", ".gif", ".png", ".svg", ".json")
@@ -45,10 +46,19 @@ def check_target(path: Path, game: Game) -> None:
 
 
 def write_replay(
-    replay: Replay, path: Path, at: int | None = None, analysis: Analysis | None = None
+    replay: Replay,
+    path: Path,
+    at: int | None = None,
+    analysis: Analysis | None = None,
+    logs: bool = False,
 ) -> None:
-    """`at` is where a page opens, where an animation ends, and what a still picture shows."""
+    """`at` is where a page opens, where an animation ends, and what a still picture shows.
+    With `logs`, a page holds the bots' output, their errors and local paths."""
     check_target(path, replay.game)
+    if not logs and path.suffix.lower() != ".json":
+        public = Public.of_match(replay)
+        replay = public(replay)
+        analysis = analysis and replace(analysis, judge=public(analysis.judge))
     content = _content(
         replay, path.suffix.lower(), len(replay.moves) if at is None else at, analysis
     )

@@ -21,8 +21,8 @@ def note_text(note: Note | None) -> str:
 
 
 def _value_text(note: Note) -> str:
-    if note.proven:
-        return "proven win" if note.value else "proven loss"
+    if note.claims_result:
+        return "claims a win" if note.value else "claims a loss"
     return "" if note.value is None else chance(note.value)
 
 
@@ -71,13 +71,10 @@ def values_json(record: Record) -> list[float | None]:
     return [note.value if note else None for note in record.notes]
 
 
-def notes_json(record: Record, printed: bool = True) -> list[Any]:
+def notes_json(record: Record) -> list[Any]:
     """Each move's [line, text, printed], or None. They are apart from the values, which are
     small, so that a report can leave them out."""
-    words = (
-        note and (" ".join(note.line), note.text, note.printed if printed else "")
-        for note in record.notes
-    )
+    words = (note and (" ".join(note.line), note.text, note.printed) for note in record.notes)
     return [[*map(_shown, texts)] if texts and any(texts) else None for texts in words]
 
 

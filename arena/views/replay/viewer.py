@@ -51,7 +51,7 @@ def replay_json(replay: Replay, frames: Sequence[Frame], sheet: SpriteSheet) -> 
         rows.append([*move, *scores, toggled, printable(frame.text)])
         shown = marks
     return {
-        "board": str(replay.game),
+        "board": replay.board or str(replay.game),
         "title": replay.title(),
         "subtitle": replay.subtitle(),
         "names": {color: replay.name(color) for color in Color},

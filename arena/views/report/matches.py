@@ -12,10 +12,10 @@ from arena.games import traits_of
 from arena.results.replays import FORFEITS, stored_records
 from arena.results.report import Report
 from arena.stats.summaries import CAUSES
+from arena.views.public import Public
 from arena.views.replay.notes import notes_json
 from arena.views.report.embedding import FramedReplays, replays_of
 from arena.views.report.figures import bot_places, rows_of
-from arena.wording import one_line
 
 MAX_LISTED = 30_000  # a larger run lists only the matches that it says something about
 MAX_REASONS = 500
@@ -26,13 +26,13 @@ MAX_REPLAYS = 2_000
 NOTES_BYTES = 2_000_000
 
 
-def matches_json(report: Report, room: int) -> dict[str, Any]:
-    """The replays take at most `room` bytes."""
+def matches_json(report: Report, public: Public, room: int) -> dict[str, Any]:
+    """Of a report that `public` has copied. The replays take at most `room` bytes."""
     matches = annotated(report)
-    replays, embedded = _replays(_worth_embedding(matches), room)
+    replays, embedded = _replays(_worth_embedding(matches), public, room)
     forfeits = _varied_forfeits(matches).head(MAX_REASONS)
     records = zip(forfeits.index, stored_records(forfeits["folder"], forfeits["id"]), strict=True)
-    reasons = {key: one_line(record.detail) for key, record in records}
+    reasons = {key: public(record).detail for key, record in records}
     listed = matches if len(matches) <= MAX_LISTED else matches.loc[sorted({*replays, *reasons})]
     boards = {section.label: place for place, section in enumerate(report.boards)}
     table = listed.drop(columns=["game", "size", "forfeit"]).assign(
@@ -47,11 +47,13 @@ def matches_json(report: Report, room: int) -> dict[str, Any]:
         "matches": {"columns": list(table.columns), "rows": rows_of(table)},
         "causes": FORFEITS,
         "replays": list(replays.values()),
-        "sheets": {str(board.game): board.sheet_json() for board in embedded.values()},
+        "sheets": {public(str(board.game)): board.sheet_json() for board in embedded.values()},
     }
 
 
-def _replays(matches: pd.DataFrame, room: int) -> tuple[dict[Any, Any], dict[str, FramedReplays]]:
+def _replays(
+    matches: pd.DataFrame, public: Public, room: int
+) -> tuple[dict[Any, Any], dict[str, FramedReplays]]:
     replays: dict[Any, Any] = {}
     boards: dict[str, FramedReplays] = {}
     records = stored_records(matches["folder"], matches["id"])
@@ -60,7 +62,7 @@ def _replays(matches: pd.DataFrame, room: int) -> tuple[dict[Any, Any], dict[str
             if label not in boards:
                 boards[label] = replays_of(record.load_game())
                 room -= bytes_in_page(boards[label].sheet_json())
-            replay = boards[label].replay_of(record)
+            replay = public(boards[label].replay_of(record))
         except ArenaError:  # the game's plugin is missing here, or its rules have changed
             continue
         sprites = boards[label].sheet.sprites
@@ -71,15 +73,15 @@ def _replays(matches: pd.DataFrame, room: int) -> tuple[dict[Any, Any], dict[str
             break
         replays[key] = shown
     noted = matches.loc[[key for key, shown in replays.items() if "values" in shown]]
-    _add_notes(noted, replays, min(room, NOTES_BYTES))
+    _add_notes(noted, replays, public, min(room, NOTES_BYTES))
     return replays, boards
 
 
-def _add_notes(matches: pd.DataFrame, replays: dict[Any, Any], room: int) -> None:
+def _add_notes(matches: pd.DataFrame, replays: dict[Any, Any], public: Public, room: int) -> None:
     """Afterwards, so that what bots said never crowds out a replay."""
     records = stored_records(matches["folder"], matches["id"])
     for key, record in zip(matches.index, records, strict=True):
-        words = notes_json(record, printed=False)  # a report is for posting
+        words = notes_json(public(record))
         room -= bytes_in_page(words)
         if room < 0:
             break

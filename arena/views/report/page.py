@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.results.report import Report
+from arena.views.public_report import PublicReport
 from arena.views.report.embedding import game_scripts
 from arena.views.report.figures import figures_json, games_json
 from arena.views.report.matches import bytes_in_page, matches_json
@@ -28,9 +29,11 @@ BOT_BYTES = 1_000  # and for each bot's rows in the markup
 
 def report_page(report: Report) -> str:
     """Reads the report's folders again, for the moves of the matches that it embeds."""
+    public = PublicReport(report)
+    report = public(report)
     data = figures_json(report) | {"games": games_json(report)}
     room = PAGE_BYTES - bytes_in_page(data) - LIST_BYTES - BOT_BYTES * len(data["bots"])
-    data |= matches_json(report, min(room, REPLAY_BYTES))
+    data |= matches_json(report, public, min(room, REPLAY_BYTES))
     replaying: list[str | Path] = ["score-chart", "viewer", "report/frames", *game_scripts(report)]
     return render(
         "report.html",

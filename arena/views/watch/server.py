@@ -11,9 +11,12 @@ from arena.errors import ArenaError
 from arena.games import Color
 from arena.match.record import Record
 from arena.results.replays import replay_of
+from arena.results.report import Report
 from arena.tournament.watching import Snapshot
 from arena.views.board.frames import frames_of
 from arena.views.labels import short_names
+from arena.views.public import Public
+from arena.views.public_report import PublicReport
 from arena.views.replay.viewer import SpriteSheet, replay_json
 from arena.views.report.figures import chart_json
 from arena.views.watch.content import NAME_WIDTH, content_of, result_of
@@ -38,18 +41,22 @@ def watch_app(seen: Callable[[], Snapshot]) -> Flask:
     @app.get("/match/<key>.json")
     def match(key: str) -> dict[str, Any]:
         """By then a quick run has later ones, which is no error."""
-        figures = seen().figures
+        snapshot = seen()
+        figures = snapshot.figures
         keyed = {_key(record): record for record in figures.latest} if figures else {}
         if not figures or key not in keyed:
             return {}
-        names = short_names(figures.report.overall.standings["bot"], NAME_WIDTH)
-        return _match_json(keyed[key], names)
+        return _match_json(keyed[key], figures.report, _public(snapshot))
 
     return app
 
 
+def _public(snapshot: Snapshot) -> Public:
+    return PublicReport(snapshot.figures.report) if snapshot.figures else Public()
+
+
 def _state_json(snapshot: Snapshot) -> dict[str, Any]:
-    content, figures = content_of(snapshot), snapshot.figures
+    content, figures = content_of(_public(snapshot)(snapshot)), snapshot.figures
     return asdict(content) | {
         "phase": snapshot.phase,
         "charts": [chart_json(c) | {"title": one_line(c.title)} for c in content.charts],
@@ -63,16 +70,18 @@ def _key(record: Record) -> str:
     return blake2b(ascii(told).encode(), digest_size=8).hexdigest()
 
 
-def _match_json(record: Record, names: dict[str, str]) -> dict[str, Any]:
+def _match_json(record: Record, report: Report, public: Public) -> dict[str, Any]:
+    names = short_names(map(public, report.overall.standings["bot"]), NAME_WIDTH)
     words = {
         "id": record.id,
-        "names": {color: one_line(names[record.bot(color)]) for color in Color},
-        "result": one_line(result_of(record, names)),
+        "names": {color: one_line(names[public(record.bot(color))]) for color in Color},
+        "result": one_line(result_of(public(record), names)),
     }
     try:
-        replay = replay_of(record)
+        replay = public(replay_of(record))
         sheet = SpriteSheet(replay.game)
         shown = replay_json(replay, frames_of(replay.game, replay.moves), sheet)
     except ArenaError as error:  # its game is not installed here, or has other rules now
-        return words | {"text": one_line(f"{error}. Its moves: {' '.join(record.moves)}", 600)}
+        why = public(str(error))
+        return words | {"text": one_line(f"{why}. Its moves: {' '.join(record.moves)}", 600)}
     return words | {"replay": shown, "sheet": sheet.as_json()}

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.browser
 
 def test_each_move_shows_its_note_as_text_under_a_graph_of_both_values(page, tmp_path):
     replay = replay_of(noted_record())
-    write_replay(replay, tmp_path / "match.html", 1)
+    write_replay(replay, tmp_path / "match.html", 1, logs=True)
     page.goto((tmp_path / "match.html").as_uri())
     said = page.locator(".said")
     expect(said).to_have_text(f"62% to win{replay.time_of(1)}Expects c3 d4depth 5")
@@ -18,9 +18,9 @@ def test_each_move_shows_its_note_as_text_under_a_graph_of_both_values(page, tmp
     page.keyboard.press("ArrowRight")
     expect(said).to_contain_text("No note.")
     page.keyboard.press("ArrowRight")
-    expect(said).to_contain_text("a proven win")
+    expect(said).to_contain_text("claims a win")
     expect(said.locator("pre")).to_contain_text("\\x1b[2J</script><img")
-    # White's 80% is drawn as Black's 20%, and its proven loss at the top.
+    # White's 80% is drawn as Black's 20%, and its claimed loss at the top.
     heights = page.locator(".chance-chart path.white").get_attribute("d").split("L")
     assert [float(heights[n].split(",")[1]) for n in (0, -1)] == pytest.approx([63.2, 4])
     page.locator(".chance-chart .plot").click(position={"x": 2, "y": 40})

@@ -257,7 +257,7 @@ def test_a_match_that_is_not_embedded_gives_its_command(page, show, tmp_path, mo
     show(round_robin(BOTS, BOARDS), at="#match=24")
     expect(page.locator("#matches .lead")).to_contain_text("3 of the 24 matches")
     command = page.locator("#replay-dialog code")
-    expect(command).to_have_text(f"arena replay '{tmp_path / 'cup 0'}' 24")
+    expect(command).to_have_text("arena replay '…/cup 0' 24")
     expect(page.locator(".viewer")).to_be_hidden()
 
 

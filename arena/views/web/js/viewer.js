@@ -27,7 +27,7 @@ function chancesOfBlack(frames, values, color) {
 }
 
 function valueInWords(value) {
-  if (value === 0 || value === 1) return value ? "a proven win" : "a proven loss";
+  if (value === 0 || value === 1) return value ? "claims a win" : "claims a loss";
   return `${value > 0.99 ? ">99" : value < 0.01 ? "<1" : Math.round(100 * value)}% to win`;
 }
 
