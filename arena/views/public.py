@@ -42,8 +42,9 @@ def public_cause(failure: str, otherwise: str) -> str:
 def public_detail(detail: str, end: End) -> str:
     """Of a record's `detail`, which begins with the loser's colour."""
     color, _, failure = detail.partition(" ")
-    known = color in ("black", "white") and end.is_forfeit
-    return f"{color} {public_cause(failure, FORFEITS[end])}" if known else ""
+    if not end.is_forfeit or color not in ("black", "white"):  # as another program may word it
+        return FORFEITS.get(end, "")
+    return f"{color} {public_cause(failure, FORFEITS[end])}"
 
 
 class Public:

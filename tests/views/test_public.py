@@ -195,7 +195,7 @@ def test_names_stay_distinct():
         ("white played 'x': no such cell", End.ILLEGAL, "white made an illegal move"),
         ("white did not move within 0.5 s", End.TIMEOUT, "white did not move within 0.5 s"),
         ("white exited with status 3, and more", End.CRASH, "white exited with status 3"),
-        ("words of another program", End.CRASH, ""),
+        ("words of another program", End.CRASH, "crashed"),
     ],
 )
 def test_a_cause_is_in_arenas_own_words(detail, end, shown):

@@ -42,7 +42,7 @@ def test_a_small_run_is_embedded_whole_and_refers_to_nothing_outside(folder):
     assert set(re.findall(r"https?://[\w./]+", text)) == {"http://www.w3.org/2000/svg"}
     assert "<img" not in text
     assert "private" not in text, "a report is posted, so bots' output stays out of it"
-    assert data["folders"] == [f"'{folder}'"]
+    assert data["folders"] == ["'…/cup'"]
 
 
 def test_a_large_run_embeds_forfeits_and_upsets_first_and_then_every_pairing(folder, monkeypatch):
@@ -52,7 +52,7 @@ def test_a_large_run_embeds_forfeits_and_upsets_first_and_then_every_pairing(fol
     _, listed = data_of(page.report_page(report))
     listed.sort(key=lambda match: match["replay"])
     assert len(listed) == 18
-    assert (listed[0]["id"], listed[0]["reason"]) == (80, "oops")
+    assert (listed[0]["id"], listed[0]["reason"]) == (80, "crashed")
     greatest = matches.annotated(report)["upset"].nlargest(6)
     assert [match["upset"] for match in listed[1:7]] == pytest.approx(list(greatest), abs=1e-3)
     assert len({frozenset([match["black"], match["white"]]) for match in listed}) == 10
