@@ -9,7 +9,7 @@ from arena.names import MAX_NAME
 
 MOST_KEPT = 4  # parts of a path, to tell it from another
 _WORD = r"""[^\s/'"`,;:()<>\[\]{}|]+"""
-_FOLDER = rf"{_WORD}(?: (?![-~.]|\S*=){_WORD})*"  # it may have spaces, but no next argument
+_FOLDER = rf"{_WORD}(?: (?![-~.]|\w*=){_WORD})*"  # it may have spaces, but no next argument
 _START = r"(?:(?<![\w./*…])|(?<=\s-\w))"  # a flag may have its path attached: -I/usr/include
 _ROOT = rf"(?:file://|~[\w.-]*(?=/)|(?:\./)?\.\.(?=/)|(?<!:)/(?=/)|(?=/{_FOLDER}/))"
 _PATH = re.compile(rf"{_START}{_ROOT}(?P<parts>/(?:{_FOLDER}/+)*(?:{_WORD})?)")

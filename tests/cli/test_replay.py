@@ -94,7 +94,7 @@ def test_a_forfeit_shows_its_cause_output_position_and_debug_command(arena, tmp_
     assert r"thinking \x1b[2J\x07" in shown
     assert "Position: .../..../...../a.../AaA b" in shown
     assert "arena debug 'my run' 1" in shown
-    arena("replay", "my run", 1, "--out", "m.html")
+    arena("replay", "my run", 1, "--logs", "--out", "m.html")
     page = (tmp_path / "m.html").read_text()
     assert "ZeroDivisionError" in page
     assert "<img" not in page

@@ -165,6 +165,7 @@ def test_logs_are_only_for_a_page(arena):
         ("e(book='/srv/My Books (2)/x/b.bin', c=1)", "e(book='…/My Books (2)…/b.bin', c=1)"),
         ("cmd:e -w/opt/nets/a --log=~/x/log", "cmd:e -w…/a --log=…/log"),
         ("../../home/me/a.py and file:///srv/a/b", "…/a.py and …/b"),
+        ("'/srv/my bots/a.py(depth=1)'", "'…/a.py(depth=1)'"),
         ("dir: /home/me", "dir: …"),
         ("/a/duel + /Users/Ada King/duel", "…/duel + …/duel"),
         *((same, same) for same in ("./class/*/x/bot.py", "bots/a/b.py", "1/2 and 1/2", "a / b")),

@@ -179,7 +179,7 @@ def test_a_bot_that_fails_can_be_asked_again(page, tmp_path):
     with serving(tmp_path, "swarm", "--against", "bots.py:CrashesOnce") as (_, address):
         page.goto(address)
         cell(page, "c3").click()
-        expect(page.locator("#message")).to_contain_text("only this once")
+        expect(page.locator("#message")).to_contain_text("crashed (RuntimeError)")
         page.get_by_text("Ask again").click()
         await_turn(page, 1)
 

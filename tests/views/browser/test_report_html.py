@@ -186,7 +186,7 @@ def test_charts_forfeits_and_the_games(page, show):
     for chart in ("#by-board", "#over-run"):
         expect(page.locator(f"{chart} .series")).to_have_count(4)
         expect(page.locator(f"{chart} text", has_text=MATHTEXT)).to_be_visible()
-    expect(page.locator("#forfeits")).to_contain_text(f"played {SCRIPT_TAG}")
+    expect(page.locator("#forfeits")).to_contain_text("made an illegal move")
     counted = [r for r in records[1:] if r.game == "swarm"]
     swarm = page.locator(".game", has_text="swarm-3")
     expect(swarm).to_contain_text(f"{sum(r.winner == 'black' for r in counted)} of 11")

@@ -49,9 +49,15 @@ def test_it_follows_a_run_with_no_reload_and_plays_its_matches_out(page, tmp_pat
         expect(page.locator(".match .sides")).to_contain_text(ann)
         page.wait_for_function("() => document.querySelectorAll('.match .stone').length > 2")
         with write_store(folder) as store, store.transaction():
-            store.add([random_record(2, bob, ann, end=End.CRASH, detail="<img src=z>")])
+            store.add(
+                [
+                    random_record(
+                        2, bob, ann, end=End.CRASH, detail="white raised OSError: <img src=z>"
+                    )
+                ]
+            )
         expect(page.locator("#state")).to_have_text("Finished")
-        expect(page.locator("#forfeits")).to_contain_text("crashed (<img src=z>)")
+        expect(page.locator("#forfeits")).to_contain_text("crashed (OSError)")
         expect(page.locator(".match")).to_have_count(2)
         page.goto("about:blank")
 
