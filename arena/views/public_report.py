@@ -38,9 +38,9 @@ class PublicReport(Public):
                 texts = value.select_dtypes(exclude=["number", "bool"]).columns
                 return value.assign(**{c: self._named(value[c]) for c in texts if c != "folder"})
             case Board():  # its game is loaded by its options
-                return value._replace(label=self.text(value.label))
+                return Board(self.text(value.label), *value[1:])
             case Bye():
-                return value._replace(bot=self.text(value.bot))
+                return Bye(value.round, self.text(value.bot), value.points)
             case Column() if value.ends:
                 cells = map(public_detail, value.cells, map(End, value.ends))
                 return replace(value, cells=list(cells))
