@@ -1,6 +1,5 @@
 """What adding, playing and retiring do to a ladder. Each needs the folder to be `claimed`."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +8,6 @@ from arena.config.config import MAX_BOTS, Config
 from arena.errors import InputError
 from arena.ladder.folder import State
 from arena.ladder.freezing import Candidate, outside_files
-from arena.origin import foreign_folder
 from arena.players.finding import locate
 from arena.players.versions import Version, out_option
 from arena.tournament.loop import RunObserver
