@@ -8,7 +8,8 @@ from arena.errors import InputError, quoted
 _CALL = re.compile(
     r"""(?P<name>.*?)\s*\((?P<params>(?:=\s*"[^"]*"|=\s*'[^']*'|\([^()]*\)|[^()])*+)\)""", re.DOTALL
 )
-_PARAM = re.compile(r"""\s*(\w[\w ]*?)\s*=\s*("[^"]*"|'[^']*'|[^,]*?)\s*(?:,\s*|$)""")
+PARAM_NAME = r"""\w[^=,()"']*?"""  # an engine's option may be called Bonus[0][1] or Eval.Pawn
+_PARAM = re.compile(rf"""\s*({PARAM_NAME})\s*=\s*("[^"]*"|'[^']*'|[^,]*?)\s*(?:,\s*|$)""")
 _NUMBER = re.compile(r"[-+]?(\d[\d_]{0,30}\.?\d*|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
 _PLAIN = re.compile(r"[\w./-]+")
 _WORDS = {"true": True, "false": False, "null": None}

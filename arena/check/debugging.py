@@ -22,6 +22,7 @@ from arena.players import ugi
 from arena.players.entrant import Entrant, Limits
 from arena.players.finding import from_entry
 from arena.players.makeup import Makeup
+from arena.players.process.probe import Probe, run_probe
 from arena.players.process.sandbox import confine
 from arena.players.program import Program, bot_environment
 from arena.players.timing import TimeControl, Timer
@@ -122,10 +123,13 @@ def debugger_argv(program: Program, script_file: str) -> list[str]:
     return argv
 
 
-def script(record: Record, turn: Turn, entrant: Entrant) -> str:
+def script(record: Record, turn: Turn, entrant: Entrant, limits: Limits) -> str:
     """The UGI lines that the bot was sent. Its earlier turns rebuild its state and its `rng`."""
     game, color = record.load_game(), turn.color
-    lines = [ugi.handshake(entrant), ugi.new_game(entrant, game, bot_seed(record.seed, color))]
+    is_engine = bool(entrant.program.command)
+    declared = run_probe(Probe(0, entrant, (game,), limits)).parameters if is_engine else ()
+    setup = ugi.match_setup(entrant, game, bot_seed(record.seed, color), declared)
+    lines = [ugi.handshake(entrant), setup, "isready\n" * is_engine, ugi.NEW_GAME]
     timers = {
         side: Timer(TimeControl.parse(record.time[side]) if record.time else entrant.time)
         for side in Color

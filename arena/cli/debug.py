@@ -88,4 +88,6 @@ def command(
         warn(f"it played with {', '.join(unset)} set; values are not stored, so set them yourself")
     if HIDDEN in f"{entry.get('use')} {entry.get('params')}":
         warn("its secrets are not stored; to give them, write its whole spec after --bot")
-    run_debugger(entrant.program, script(record, turn, entrant), limits, played_it=name == mover)
+    run_debugger(
+        entrant.program, script(record, turn, entrant, limits), limits, played_it=name == mover
+    )

@@ -2,9 +2,11 @@
 
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+
+import click
 
 from arena.cli.progress import Display
 from arena.config.config import Config
@@ -14,6 +16,8 @@ from arena.players.parameters import Parameter
 from arena.players.process.probe import Probe, run_probe
 from arena.tournament.plan import Plan
 from arena.tournament.run import Options, run
+
+RESULTS = Path("results")
 
 
 def run_and_report(
@@ -41,8 +45,20 @@ def resumable(folder: Path, options: Options, named: bool) -> Iterator[None]:
 
 
 def new_folder(stem: str) -> Path:
-    folders = (Path("results", f"{stem}-{number}") for number in count(1))
-    return next(folder for folder in folders if not folder.exists())
+    """It is made at once, so that no other command takes it, and removed if it stays empty."""
+    made = [] if RESULTS.exists() else [RESULTS]
+    for number in count(1):
+        with suppress(FileExistsError):
+            (folder := RESULTS / f"{stem}-{number}").mkdir(parents=True)
+            break
+
+    @click.get_current_context().call_on_close
+    def remove_if_empty() -> None:
+        with suppress(OSError):
+            for each in (folder, *made):
+                each.rmdir()
+
+    return folder
 
 
 def probe_bot(config: Config, entrant: Entrant, spec: str, folder: Path) -> tuple[Parameter, ...]:

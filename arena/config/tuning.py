@@ -10,7 +10,7 @@ from arena.config.config import Config
 from arena.errors import InputError, did_you_mean, error_prefix, quoted
 from arena.players.entrant import Entrant
 from arena.players.parameters import Parameter
-from arena.specs import convert, read_scalar, write_scalar
+from arena.specs import PARAM_NAME, convert, read_scalar, write_scalar
 from arena.stats.spsa import Range, Value
 
 # The entrants. All but the rival are the tuned bot, with the settings that each pair gives them.
@@ -20,7 +20,6 @@ MAX_BOUND = 10**15
 _RANGE = re.compile(
     r"(?P<name>[^=]+)=(?P<low>.+?)(?<!\.)\.\.(?!\.)(?P<high>[^:]+)(:(?P<scale>.*))?"
 )
-_NAME = re.compile(r"\w[\w ]*")  # what a spec can hold
 _TYPES: dict[str, type] = {"bool": bool, "int": int, "float": float}
 
 
@@ -143,8 +142,10 @@ def _look_up(name: str, bot: Entrant, declared: Sequence[Parameter]) -> Paramete
         hint = did_you_mean(name, names) or f" (it declares {', '.join(names) or 'none'})"
         raise InputError(f"{bot.program.use} has no parameter {quoted(name)}{hint}")
     known = known or Parameter(name)
-    if not _NAME.fullmatch(known.name):
-        raise InputError("a spec cannot hold a name with punctuation, so it cannot be tuned")
+    if not re.fullmatch(PARAM_NAME, known.name):
+        raise InputError(
+            "a spec cannot hold a name with a comma, quote or round bracket, so it cannot be tuned"
+        )
     own = known.default if given is None else bot.params[given]
     if isinstance(own, str) and known.kind in _TYPES:
         own = convert(own, _TYPES[known.kind])

@@ -20,14 +20,8 @@ from arena.store.reader import Store
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMATS: list[type[Format]] = [
-    RoundRobin,
-    Swiss,
-    Gauntlet,
-    Ladder,
-    Tuning,
-    Balance,
-]
+IN_FILES: list[type[Format]] = [RoundRobin, Swiss, Gauntlet]  # the others have commands
+FORMATS: list[type[Format]] = [*IN_FILES, Ladder, Tuning, Balance]
 
 
 def format_of(settings: Settings, earlier: Settings | None = None) -> Format:
@@ -37,7 +31,7 @@ def format_of(settings: Settings, earlier: Settings | None = None) -> Format:
         if _letters(kind.name) == _letters(written):
             chosen = kind(settings, earlier)
             return SequentialTest(chosen, settings, earlier) if settings.get("sprt") else chosen
-    names = [kind.name for kind in FORMATS]
+    names = [kind.name for kind in IN_FILES]
     hint = did_you_mean(_letters(written), names) or f"; the formats are {', '.join(names)}"
     raise BadSetting("format", f"format: {quoted(written)} is not a format{hint}")
 

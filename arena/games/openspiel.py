@@ -1,8 +1,12 @@
 """OpenSpiel's games, as the plugin `openspiel(game=hex, board_size=7)`. It needs that extra."""
 
 import copy
+import json
+import subprocess
+import sys
 from collections import Counter
-from functools import partial
+from contextlib import suppress
+from functools import cache, partial
 from random import Random
 from typing import Any, Self
 
@@ -14,6 +18,7 @@ from arena.specs import convert, join_spec
 
 DRAWN_AFTER = 10_000  # moves, which is the most that the referee allows
 _KEPT = 32  # earlier positions. Many games cannot undo, and a copy holds its whole history
+_TRIAL_SECONDS, _TRIAL_BYTES = 30, 8 << 30
 _ALIASES = {"size": "board_size"}  # `size` is arena's own word
 
 
@@ -155,6 +160,11 @@ class OpenSpiel(Game):
             return None
         return self.color_of(int(returns[1] > returns[0]))
 
+    @staticmethod
+    def _arena_vet(size: int | None, options: dict[str, Any]) -> None:
+        if size not in (None, 1) or options.keys() - {"game"}:
+            _require_playable(json.dumps([size, options], sort_keys=True, default=str))
+
     def _arena_libraries(self) -> dict[str, str]:
         import pyspiel
 
@@ -228,3 +238,49 @@ def _start(kind: Any, parameters: dict[str, Any]) -> Any:
     if start.is_chance_node() or start.is_terminal():
         raise InputError(f"{spec} does not begin with a move")
     return start
+
+
+@cache
+def _require_playable(board: str) -> None:
+    """OpenSpiel checks few parameters, and with bad ones fails in mid-match or just crashes."""
+    argv = [sys.executable, "-P", "-c", f"from {__name__} import _try; _try()", board]
+    try:
+        done = subprocess.run(argv, capture_output=True, text=True, timeout=_TRIAL_SECONDS)
+        cause = done.stdout.strip() or "it crashes" if done.returncode else ""
+    except subprocess.TimeoutExpired:
+        cause = f"a few random matches take over {_TRIAL_SECONDS} s"
+    if cause:
+        size, options = json.loads(board)
+        spec = join_spec("openspiel", options | ({"board_size": size} if size else {}))
+        raise InputError(f"{spec} is no board that OpenSpiel can play: {cause}")
+
+
+def _try() -> None:
+    """In a process of its own. It leaves an `InputError` for the caller to meet itself."""
+    import os
+    import resource
+    from time import process_time
+
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(ValueError):  # a lower limit is in force
+        resource.setrlimit(resource.RLIMIT_AS, (_TRIAL_BYTES, _TRIAL_BYTES))
+    size, options = json.loads(sys.argv[1])
+    try:
+        game, rng, until = OpenSpiel(size, **options), Random(0), process_time() + 0.3
+        for _ in range(200):
+            state = game.new_state()
+            while not state.is_over() and process_time() < until + 2:
+                if not (moves := state.legal_moves()):
+                    raise RuntimeError("a player is left with no move")
+                state.push(rng.choice(moves))
+            str(state), state.winner()
+            if process_time() > until:
+                break
+    except InputError:
+        pass
+    except Exception as error:
+        cause = " ".join(str(error).split())[-200:] or type(error).__name__
+        os.write(
+            1, b"it cannot name the moves" if type(error) is UnicodeDecodeError else cause.encode()
+        )
+        os._exit(1)

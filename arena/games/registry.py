@@ -154,6 +154,8 @@ def _read_spec(
 
 def _built(cls: type[Game], size: int | None, options: dict[str, Any]) -> Game:
     if "_arena_source" not in vars(cls):
+        if vet := vars(cls).get("_arena_vet"):  # its library may crash where it should refuse
+            vet(size, options)
         return cls(size, **options)
     with faults.watchdog(faults.HANG_SECONDS), faults.rules_blamed():
         return cls(size, **options)

@@ -1,6 +1,7 @@
 """How a bot forfeits, and a Python bot's errors in words that its author can act on."""
 
 import json
+import re
 from enum import StrEnum
 from pathlib import Path
 
@@ -10,6 +11,7 @@ MAX_MOVE = 4096  # characters
 MAX_MESSAGE = 1000
 REPORT = b"info failure "  # begins the last line of a Python bot that has failed
 _OFTEN_FORGOTTEN = ("arena", "collections", "functools", "itertools", "math", "random", "sys")
+_PICKLED = re.compile(r"(?:Can't get attribute|module '__main__' has no attribute) '([\w.]+)'")
 _ARENA = str(Path(__file__).parents[1]) + "/"
 
 
@@ -106,6 +108,11 @@ def _cause(error: BaseException) -> str:
         )
     if isinstance(error, ImportError) and "relative import" in text:  # Python gives no other sign
         return "uses a relative import; for a helper beside it, write just: import helper"
+    if isinstance(error, AttributeError) and (pickled := _PICKLED.match(text)):
+        return (
+            f"loads a pickle that needs {pickled[1]}, a class of the script that saved it; define "
+            "or import that class in the bot's file, above the line that loads the pickle"
+        )
     if isinstance(error, NameError) and error.name in ("Bot", "Clock", "Color", "State"):
         return f"uses {error.name} without importing it; write: from arena import {error.name}"
     if isinstance(error, NameError) and error.name in _OFTEN_FORGOTTEN:

@@ -20,7 +20,7 @@ from arena.players.program import FOLDER_BOT, Program, Variables
 from arena.players.runtimes import is_platform, package_in, package_of
 from arena.players.secrets import masked_params, masked_spec
 from arena.players.versions import find_version
-from arena.specs import split_spec
+from arena.specs import PARAM_NAME, split_spec
 
 ENGINE = "cmd:"
 _FILE = re.compile(r"(?P<path>.+\.py)(:(?P<attribute>\w+))?", re.IGNORECASE | re.DOTALL)
@@ -114,7 +114,7 @@ def from_entry(entry: Mapping[str, Any], base: Path, ignored: Collection[Path] =
 def split_bot_spec(spec: str) -> tuple[str, dict[str, Any]]:
     if not spec.strip() or "\0" in spec:
         raise InputError(f"{quoted(spec)} names no bot")
-    if spec.startswith(ENGINE) and not re.search(r"\(\s*\w[\w ]*=[^()]*\)\s*$", spec):
+    if spec.startswith(ENGINE) and not re.search(rf"\(\s*{PARAM_NAME}=[^()]*\)\s*$", spec):
         return spec.strip(), {}  # any other brackets belong to the command
     return split_spec(spec)
 

@@ -191,7 +191,7 @@ def write_info(note: Note) -> list[str]:
     """As UCI's `info` lines. A claimed result is a mate at the end of the line."""
     words = []
     if note.claims_result:
-        distance = max(1, (len(note.line) + 1) // 2)
+        distance = max(1, len(note.line))  # in plies, where UCI counts moves
         words.append(f"score mate {distance if note.value else -distance}")
     elif note.value is not None:
         words.append(f"score cp {round(log(note.value / (1 - note.value)) / PER_CENTIPAWN)}")

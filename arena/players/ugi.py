@@ -7,8 +7,8 @@ from typing import Any
 from arena.games import Game
 from arena.games.registry import ugi_name, ugi_options, write_for_host
 from arena.players.entrant import Entrant
+from arena.players.parameters import Parameter, option_lines
 from arena.players.timing import Timer
-from arena.specs import write_scalar
 
 
 def match_options(game: Game, seed: int) -> dict[str, Any]:
@@ -23,22 +23,19 @@ def handshake(entrant: Entrant) -> str:
     return "ugi\n" if entrant.program.command else f"params {json.dumps(entrant.params)}\nugi\n"
 
 
-def new_game(entrant: Entrant, game: Game, seed: int) -> str:
+NEW_GAME = "uginewgame\nisready\n"
+
+
+def match_setup(entrant: Entrant, game: Game, seed: int, declared: Sequence[Parameter] = ()) -> str:
+    """The options, which `NEW_GAME` follows. An engine has `declared` its own."""
     if entrant.program.command:
-        return _new_game_with(match_options(game, seed) | entrant.params)
-    return _new_game_with({"Game": write_for_host(game), "Seed": seed})
+        return option_lines(match_options(game, seed) | entrant.params, declared)
+    return option_lines({"Game": write_for_host(game), "Seed": seed}, ())
 
 
 def same_game_again(seed: int) -> str:
     """For a Python bot, which keeps the board of its last match."""
-    return _new_game_with({"Seed": seed})
-
-
-def _new_game_with(options: dict[str, Any]) -> str:
-    lines = [
-        f"setoption name {key} value {write_scalar(value)}\n" for key, value in options.items()
-    ]
-    return "".join(lines) + "uginewgame\nisready\n"
+    return f"setoption name Seed value {seed}\n"
 
 
 def position(moves: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """Opening matches.db, and what SQLite's failures mean to a user."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,8 +44,21 @@ def explained(path: Path) -> Iterator[None]:
 
 def connect(path: Path, mode: str) -> sqlite3.Connection:
     """`mode` is SQLite's: ro, rw or rwc. Transactions are explicit."""
-    uri = f"{path.absolute().as_uri()}?mode={mode}"
-    return sqlite3.connect(uri, uri=True, isolation_level=None, timeout=BUSY_SECONDS)
+    uri, log = f"{path.absolute().as_uri()}?mode={mode}", Path(f"{path.resolve()}-wal")
+    # SQLite reads a file that is marked WAL through an index beside it, which a read-only folder
+    # has no room for. A running writer would have made one, so no locks are needed without it.
+    unindexed = not (os.access(log.parent, os.W_OK) or Path(f"{path.resolve()}-shm").exists())
+    if unindexed := unindexed and mode == "ro" and _is_marked_wal(path):
+        uri += "&vfs=unix-none" if log.exists() else "&immutable=1"
+    db = sqlite3.connect(uri, uri=True, isolation_level=None, timeout=BUSY_SECONDS)
+    if unindexed:
+        db.execute("PRAGMA locking_mode = EXCLUSIVE")  # which keeps the index in memory
+    return db
+
+
+def _is_marked_wal(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(20)[18:] == b"\2\2"
 
 
 def format_version(db: sqlite3.Connection, path: Path) -> int:

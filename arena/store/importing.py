@@ -1,6 +1,7 @@
 """Records from outside: read, checked against the rules, and stored."""
 
 import json
+import shutil
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -37,6 +38,8 @@ def import_records(path: Path, folder: Path) -> int:
                     f"{folder} already holds results; import to a new folder, and rate the two "
                     "together by naming both to `arena report`"
                 )
+            for killed in folder.glob(".import-*"):
+                shutil.rmtree(killed)
             with TemporaryDirectory(prefix=".import-", dir=folder) as scratch:
                 count = _fill(Path(scratch), path, folder.resolve().name)
                 Path(scratch, DATABASE).rename(folder / DATABASE)

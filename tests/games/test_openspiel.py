@@ -85,6 +85,13 @@ def test_a_match_that_would_pass_the_referees_limit_is_a_draw(monkeypatch):
         ("openspiel(game=hex, boardsize=3)", "did you mean 'board_size'?"),
         ("openspiel(game=hex, board_size=0)", "from 2 to 100"),
         ("openspiel(game=hex, board_size=big)", "expected a whole number"),
+        ("openspiel(game=hex, num_cols=1)", "a player is left with no move"),
+        ("openspiel(game=havannah, board_size=17)", "it cannot name the moves"),
+        (
+            "openspiel(game=connect_four, rows=0)",
+            "openspiel(game=connect_four, rows=0) is no board",
+        ),
+        ("openspiel(game=clobber, rows=1)", "clobber"),
     ],
 )
 def test_what_cannot_be_played_is_named(spec, cause):

@@ -66,7 +66,7 @@ def test_params_are_checked_against_the_options_that_an_engine_declares():
         Parameter("Own Book", "bool", True),
         Parameter("Style", "str", "Solid", choices=("Solid", "Very Risky")),
         Parameter("Net", "str", "a min b.bin"),
-        Parameter("Clear Hash"),
+        Parameter("Clear Hash", "button"),
     )
     typo = probe(engine("declares", Hsah=1))
     assert (typo.problem, typo.param) == ("has no option 'Hsah'; did you mean 'Hash'?", "Hsah")
@@ -105,7 +105,7 @@ def test_info_lines_crowd_out_nothing_that_an_engine_prints():
 
 def test_what_an_engine_is_sent():
     record = match(engine("echo", Hash=16, Ponder=False), time="10s+100ms")
-    assert record.output["black"].splitlines()[:11] == [
+    assert record.output["black"].splitlines()[:12] == [
         "ugi",
         "setoption name Game value swarm",
         "setoption name Size value 3",
@@ -113,6 +113,7 @@ def test_what_an_engine_is_sent():
         "setoption name Pie value false",
         "setoption name Hash value 16",
         "setoption name Ponder value false",
+        "isready",
         "uginewgame",
         "isready",
         "position startpos",

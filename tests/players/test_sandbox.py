@@ -158,7 +158,7 @@ def test_a_failure_names_the_remedies_that_fit_the_machine(tmp_path, monkeypatch
     setting = tmp_path / module._APPARMOR.name
     setting.write_text("1\n")
     monkeypatch.setattr(module, "_APPARMOR", setting)
-    monkeypatch.setattr(module, "_CONTAINER_MARKS", [tmp_path])
+    monkeypatch.setattr(module, "_CONTAINERS", {tmp_path: module._CONTAINERS[Path("/.dockerenv")]})
     with pytest.raises(ArenaError, match=r"uid map.*\n.*seccomp=unconfined.*\n.*Ubuntu 24"):
         module.require_sandbox()
     monkeypatch.setattr(sys, "platform", "darwin")

@@ -21,7 +21,7 @@ from arena.players.host.server import (
     read_option,
 )
 from arena.players.notes import Note, write_info
-from arena.players.parameters import Parameter
+from arena.players.parameters import EMPTY, Parameter
 from arena.players.timing import MAX_SECONDS
 from arena.specs import read_scalar, write_scalar
 
@@ -130,7 +130,7 @@ class Engine(UgiServer):
 
     def _option_line(self, parameter: Parameter) -> str:
         value = self._params.get(parameter.name, parameter.default)
-        text = " ".join(write_scalar(value).split()) or "<empty>"
+        text = " ".join(write_scalar(value).split()) or EMPTY
         start = f"option name {parameter.name} type"
         if isinstance(value, bool):
             return f"{start} check default {text}"
@@ -144,7 +144,8 @@ class Engine(UgiServer):
             super()._set_option(text)
             self._seeded |= name == "seed"
         elif not self._option_line(parameter).endswith(f" default {value}"):
-            typed = value if parameter.kind == "str" else read_scalar(value)
+            text = "" if value == EMPTY else value
+            typed = text if parameter.kind == "str" else read_scalar(text)
             self._rebuild(self._params | {parameter.name: typed}, self._work)
         return ""
 

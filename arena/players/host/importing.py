@@ -33,6 +33,7 @@ def import_bot_module(module: str, root: str, copied: bool) -> ModuleType:
         sys.path.insert(0, root)  # for the processes that it spawns, which have no such hook
     elif find_spec(module.partition(".")[0]) is None:
         sys.path.append(root)
+    _stand_in_for_main(module)
     with _no_tournament():
         return import_module(module)
 
@@ -58,9 +59,21 @@ def import_bot_file(path: Path) -> ModuleType:
     spec = spec_from_loader(name, loader)
     assert spec is not None
     module = sys.modules[name] = module_from_spec(spec)
+    _stand_in_for_main(name)
     with _hints(path, source), _no_tournament():
         exec(loader.source_to_code(source, path), vars(module))
     return module
+
+
+def _stand_in_for_main(module: str) -> None:
+    """What `python bot.py` has pickled names its classes as those of `__main__`."""
+
+    def find(name: str) -> Any:
+        if name.startswith("__") or module not in sys.modules:
+            raise AttributeError(name)
+        return getattr(sys.modules[module], name)
+
+    vars(sys.modules["__main__"])["__getattr__"] = find
 
 
 def _write_no_bytecode() -> None:

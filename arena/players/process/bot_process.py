@@ -17,6 +17,7 @@ from arena.games import Game
 from arena.players.entrant import Entrant, Limits
 from arena.players.failure import REPORT, BotFailure, End, read_report
 from arena.players.makeup import Reading
+from arena.players.parameters import Parameter
 from arena.players.process import supervisor, tree
 from arena.players.process.journal import Journal
 from arena.players.process.pipes import Pipes
@@ -50,6 +51,7 @@ class BotProcess:
         self.params: str | None = None  # those that it last accepted, as JSON
         self.board: Game | None = None  # that it was last set up for
         self.declarations: list[str] = []  # the `id` and `option` lines of its answer to `ugi`
+        self.declared: tuple[Parameter, ...] = ()  # of an engine, those read
         self.memory = 0  # the most bytes that it was seen to hold
         self.frozen: set[int] = set()  # the processes that arena has stopped
         self.mask = Mask.of(entrant.program, entrant.params)  # for all that it says

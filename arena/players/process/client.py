@@ -215,9 +215,10 @@ class UgiClient:
             process.entrant, process.declarations = self.entrant, []
             process.mask = Mask.of(self.entrant.program, self.entrant.params)
             self._start_step(ugi.handshake(self.entrant), b"ugiok", watch)
-            if process.is_engine and self.entrant.params:
+            if process.is_engine:
+                process.declared = read_declarations(process.declarations)
                 try:
-                    check_options(self.entrant.params, read_declarations(process.declarations))
+                    check_options(self.entrant.params, process.declared)
                 except BotFailure as bad:
                     raise BotFailure(bad.end, process.mask(str(bad)), bad.param) from None
             process.params = params
@@ -226,8 +227,11 @@ class UgiClient:
         if process.board is self.game and not process.is_engine:
             setup = ugi.same_game_again(self.seed)
         else:
-            setup = ugi.new_game(self.entrant, self.game, self.seed)
-        self._start_step(setup, b"readyok", watch)
+            setup = ugi.match_setup(self.entrant, self.game, self.seed, process.declared)
+        if process.is_engine and process.board is None:  # it may allocate at its first `isready`
+            self._start_step(f"{setup}isready\n", b"readyok", watch)
+            setup = ""
+        self._start_step(setup + ugi.NEW_GAME, b"readyok", watch)
         process.board = self.game
         if watch.read() > _LONG_ENOUGH_TO_GROW:
             process.check_memory()

@@ -1,5 +1,6 @@
 """Starting a bot once, to learn before any match whether it can play."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,6 +16,8 @@ from arena.players.process.cache import ProcessCache
 from arena.players.process.client import UgiClient
 from arena.players.timing import TimeControl
 
+_FRAME = re.compile(r"\s+(at |File \"|\.\.\. \d+ more)|\W*$")
+_ALARM = re.compile(r"error|exception|fatal|panic|fail|cannot|can't|unable|not found|no such", re.I)
 _QUICK = TimeControl(0.02)
 _MOST_MOVES = 500
 
@@ -49,9 +52,9 @@ def run_probe(probe: Probe, cache: ProcessCache | None = None) -> ProbeResult:
                     client.retire()  # it may keep its first seed, which every probe shares
         except BotFailure as failure:
             problem = str(failure)
-            exited = isinstance(failure, ProcessDied) and failure.status is not None
-            if exited and (said := client.output.strip()):
-                problem += f", after printing {said.splitlines()[-1][:200]!r}"
+            is_mute = isinstance(failure, ProcessDied) or bool(probe.entrant.program.command)
+            if is_mute and failure.param is None and (said := _telling_lines(client.output)):
+                problem += ", after printing:" + "".join(f"\n    {line}" for line in said)
             return ProbeResult(probe.id, problem, failure.param, (), _some([client.reading]))
         readings.append(client.reading)
     if probe.rehearses and any(readings):
@@ -89,6 +92,14 @@ def _ask(client: UgiClient, state: State) -> None:
     except BotFailure as failure:
         if failure.end not in (End.RESIGN, End.ILLEGAL):
             raise
+
+
+def _telling_lines(output: str) -> list[str]:
+    """Few of them. Runtimes follow the cause with a stack, a usage or their version."""
+    lines = [line.strip()[:200] for line in output.splitlines() if not _FRAME.match(line)]
+    alarming = [number for number, line in enumerate(lines) if _ALARM.search(line)]
+    kept = {0, *alarming[:2], *(number + 1 for number in alarming[:1]), *alarming[-2:]}
+    return [line for number, line in enumerate(lines) if number in kept or len(lines) - number <= 4]
 
 
 def _some(readings: list[Reading | None]) -> tuple[Reading, ...]:

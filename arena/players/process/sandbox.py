@@ -42,7 +42,13 @@ for ignored in signal.SIGPIPE, signal.SIGXFSZ:
     signal.signal(ignored, signal.SIG_DFL)
 os.execv(sys.argv[1], sys.argv[1:])"""
 _APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
-_CONTAINER_MARKS = (Path("/.dockerenv"), Path("/run/.containerenv"))
+_CONTAINERS = {
+    Path("/.dockerenv"): "Docker forbids it by default. Start the container as a user other than "
+    "root, with --security-opt seccomp=unconfined --security-opt apparmor=unconfined "
+    "--security-opt systempaths=unconfined (see docs/sandbox.md)",
+    Path("/run/.containerenv"): "Podman forbids it by default. Start the container with "
+    "--security-opt unmask=ALL (see docs/sandbox.md)",
+}
 
 
 def prepared(limits: Limits, programs: Sequence[Program], *private: Path) -> Limits:
@@ -66,12 +72,7 @@ def require_sandbox() -> None:
 
 
 def _remedies() -> Iterator[str]:
-    if any(mark.exists() for mark in _CONTAINER_MARKS):
-        yield (
-            "Docker forbids it by default. Start the container with --security-opt "
-            "seccomp=unconfined --security-opt apparmor=unconfined --security-opt "
-            "systempaths=unconfined"
-        )
+    yield from (remedy for mark, remedy in _CONTAINERS.items() if mark.exists())
     if _APPARMOR.exists() and _APPARMOR.read_text().strip() == "1":
         yield (
             "AppArmor restricts user namespaces here, as on Ubuntu 24.04. Give bwrap a profile "
