@@ -31,8 +31,8 @@ if TYPE_CHECKING:
 def command(file: Path, out: Path, only_new: bool, replace: tuple[str, ...]) -> None:
     """Unpack a course site's download into bots and a roster.
 
-    The ZIP of Canvas, Moodle or Gradescope becomes DIR/STUDENT/bot.py and DIR/roster.csv. None
-    of the students' code is run.
+    The ZIP of Canvas, Moodle, Blackboard or Gradescope, or one with a folder or a ZIP for each
+    student, becomes DIR/STUDENT/bot.py and DIR/roster.csv. None of the students' code is run.
 
     A later download adds to DIR. A resubmission takes the place of the earlier version, which
     moves to DIR/.replaced, unless you have edited that folder.
@@ -53,7 +53,7 @@ def command(file: Path, out: Path, only_new: bool, replace: tuple[str, ...]) -> 
         "unchanged": sum(outcome.change is Change.UNCHANGED for outcome in outcomes),
     }
     tally = ", ".join(f"{number:,} {what}" for what, number in counts.items() if number)
-    click.echo(f"{counted(len(outcomes), 'submission')} from {' and '.join(done.sites)}: {tally}")
+    click.echo(f"{counted(len(outcomes), 'submission')} from {done.site}: {tally}")
     is_first = counts["added"] == len(outcomes) and not done.absent
     for outcome in outcomes:
         if words := _told(outcome, is_first):

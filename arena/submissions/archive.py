@@ -2,10 +2,10 @@
 
 import re
 import stat
+import struct
 import unicodedata
 import zlib
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -22,6 +22,7 @@ MAX_FOLDERS = 15  # likewise
 _MAX_NAME = 200  # bytes; file systems take 255
 
 _ENCRYPTED, _UTF8 = 0x1, 0x800  # flags of a member
+_UNICODE_PATH = 0x7075  # Info-ZIP's extra field
 _DAMAGE = (BadZipFile, EOFError, NotImplementedError, OSError, OverflowError, ValueError)
 _DESKTOP_FILES = {".ds_store", "thumbs.db", "desktop.ini"}
 _TOOL_FOLDERS = {"__macosx", "__pycache__", "site-packages", "node_modules"}
@@ -78,12 +79,27 @@ def members_of(archive: ZipFile) -> list[Member]:
     return [member for member in members if member.path.parts and not _is_fork(member.path)]
 
 
+def _stated_name(info: ZipInfo) -> str | None:
+    """None if the name is in some code page, which a ZIP does not record."""
+    if info.flag_bits & _UTF8:
+        return info.filename
+    name, extra = info.orig_filename.encode("cp437"), info.extra
+    while len(extra) >= 4:
+        kind, size = struct.unpack_from("<HH", extra)
+        data, extra = extra[4 : 4 + size], extra[4 + size :]
+        # The checksum differs if a program that ignores the field has renamed the file.
+        if kind == _UNICODE_PATH and data[:5] == struct.pack("<BL", 1, zlib.crc32(name)):
+            name = data[5:]
+            break
+    try:
+        return name.decode()  # macOS and Canvas write UTF-8 without saying so
+    except UnicodeError:
+        return None
+
+
 def _path(info: ZipInfo) -> PurePosixPath:
     """As unzip does, this drops a root, a drive and `..`, and keeps the rest."""
-    name = info.filename
-    if not info.flag_bits & _UTF8:
-        with suppress(UnicodeError):  # macOS and Canvas write UTF-8 without saying so
-            name = name.encode("cp437").decode()
+    name = _stated_name(info) or info.filename
     parts = re.split(r"[/\\]", re.sub(r"^[A-Za-z]:(?=[/\\])", "", name))
     names = map(_file_name, parts)
     return PurePosixPath(*(name for name in names if name not in ("", ".", "..")))
@@ -101,6 +117,10 @@ def _is_fork(path: PurePosixPath) -> bool:
     return path.name.startswith("._") or "__MACOSX" in path.parts
 
 
+def is_litter_name(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _DESKTOP_FILES | _TOOL_FOLDERS
+
+
 def handed_in(members: Sequence[Member]) -> list[Member]:
     """The files, without what a desktop, an editor, git, pip or arena left among them."""
     marked = {
@@ -116,7 +136,7 @@ def handed_in(members: Sequence[Member]) -> list[Member]:
         folders = path.parts[:-1]
         return (
             path.name.lower() in _DESKTOP_FILES
-            or any(name.startswith(".") or name.lower() in _TOOL_FOLDERS for name in folders)
+            or any(map(is_litter_name, folders))
             or any(folders[:depth] in marked for depth in range(MAX_FOLDERS + 1))
         )
 
@@ -150,6 +170,11 @@ class Reader:
                 self.problems.append(str(error))
         if links:
             self.notes.append(f"links are left out: {few(links)}")
+        if unsure := [member.path for member in members if _stated_name(member.info) is None]:
+            self.notes.append(
+                "the ZIP does not say how its names are encoded, so check the student's name and "
+                f"those of these files: {few(unsure, 3)}"
+            )
         return files
 
     def _count(self, members: Sequence[Member]) -> None:

@@ -22,8 +22,11 @@ from arena.submissions.source import Source, imported_by, read_sources
 from arena.wording import few, one_line
 
 BOT = PurePosixPath(FOLDER_BOT)
-# Canvas adds -1 to a name that it has seen before, and browsers add (1).
-_COPY = re.compile(r"(?P<stem>[^.].*?)(?:-\d{1,3}| ?\(\d{1,3}\))(?P<suffix>(?:\.[A-Za-z]\w*)*)")
+# Canvas adds -1 to a name that it has seen before, or after -7 a UUID. Browsers add (1).
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_COPY = re.compile(
+    rf"(?P<stem>[^.].*?)(?:-\d{{1,3}}|-{_UUID}| ?\(\d{{1,3}}\))(?P<suffix>(?:\.[A-Za-z]\w*)*)"
+)
 _SIDE_FOLDERS = {"test", "tests", "examples", "build", "dist", "arena_bots", "old", "backup"}
 _PICKLES = (".pkl", ".pickle", ".joblib", ".pt", ".pth")  # they name the modules of their classes
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".xz", ".bz2")

@@ -84,6 +84,16 @@ class Assignment:
     warnings: list[str] = field(default_factory=list)
 
 
+def as_before(submissions: Sequence[Submission], ledger: Sequence[Entry]) -> list[Submission]:
+    """Members of a team who have had a folder each keep them, with the results in their names."""
+    known = {(entry.site, entry.students) for entry in ledger}
+    return [
+        each
+        for s in submissions
+        for each in (s.copies if any((c.site, c.students) in known for c in s.copies) else [s])
+    ]
+
+
 def assign(
     submissions: Sequence[Submission], ledger: Sequence[Entry], roster: Roster, folder: Path
 ) -> Assignment:
@@ -141,6 +151,11 @@ def _recognize(submissions: Sequence[Submission], ledger: Sequence[Entry]) -> di
             if len(fitting) == 1 and number not in found:
                 found[number] = fitting[0]
                 entries.remove(fitting[0])
+    # Canvas's group team_1 may have been read as the user 1, called team.
+    groups = {(e.site, f"{e.students[0].name}_{e.account}"): e for e in chain(*left.values())}
+    for number, submission in enumerate(submissions):
+        if number not in found and (key := (submission.site, submission.name)) in groups:
+            found[number] = groups.pop(key)
     return found
 
 

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import UserString
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from io import StringIO
@@ -22,34 +22,68 @@ _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 50
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 _GUARD = re.compile(r"^'(?=\s*[-=+@])")  # what write_csv puts before a formula
-_NUMBER = re.compile(r"[-+]\d[\d.,]*%?")
+_HARMLESS = re.compile(r"\s*[-+][-+/\d.,% ]*")  # a penalty of -5, or Moodle's - for no grade
 
 
 @dataclass
 class Row:
-    cells: dict[str, str]
+    cells: dict[str, str]  # of arena's `COLUMNS`, without the spaces and the guard around them
     line: int = 0
+    typed: list[str] = field(default_factory=list)  # every cell, as it stands in the file
 
 
 @dataclass
 class Roster:
-    """Columns that arena knows are spelt as in `COLUMNS`, and no two have one name."""
-
     path: Path
-    columns: list[str]
+    header: list[str]  # as it stands in the file
     rows: list[Row] = field(default_factory=list)
     title: list[list[str]] = field(default_factory=list)  # the rows above the header
 
+    @property
+    def places(self) -> dict[str, int]:
+        """Where those of arena's `COLUMNS` are that it has."""
+        names = [_plain(cell).lower() for cell in self.header]
+        places = {}
+        for column in COLUMNS:
+            spellings = [f"arena {column}", column, *(["student"] if column == "name" else [])]
+            if found := [names.index(name) for name in spellings if name in names]:
+                places[column] = found[0]
+        return places
+
+    def add_columns(self) -> None:
+        """Add those that `unpack` fills in. A class list's own `late` or `problem` is not ours."""
+        places = self.places
+        is_list = not any(row.cells["bot"] for row in self.rows)
+        for column in COLUMNS:
+            if column not in places:
+                self.header.append(column)
+            elif column in ("late", "problem") and f"arena {column}" not in self.header:
+                is_filled = any(row.cells[column] for row in self.rows)
+                if len(places) < len(COLUMNS) or (is_list and is_filled):
+                    self.header.append(f"arena {column}")
+                    for row in self.rows:
+                        del row.cells[column]
+
+    def lines(self, rows: Iterable[Row]) -> Iterator[list[Any]]:
+        """For `write_csv`: each cell as it was typed, unless arena has changed it."""
+        places = self.places
+        for row in rows:
+            cells = row.typed + [""] * (len(self.header) - len(row.typed))
+            for column, text in row.cells.items():
+                if text != _plain(cells[places[column]]):
+                    cells[places[column]] = text
+            yield as_typed(cells)
+
     def write(self, out: TextIO) -> None:
-        rows = ([row.cells.get(column, "") for column in self.columns] for row in self.rows)
-        lines = [*self.title, self.columns, *rows]
-        write_csv(lines[0], map(as_typed, lines[1:]), out)
+        first, *rest = map(as_typed, [*self.title, self.header])
+        write_csv(first, [*rest, *self.lines(self.rows)], out)
 
 
 @dataclass(frozen=True)
 class _Line:
     number: int
-    cells: list[str]
+    cells: list[str]  # plain
+    typed: list[str]
 
     @property
     def is_header(self) -> bool:
@@ -57,8 +91,12 @@ class _Line:
 
 
 def as_typed(cells: Iterable[str]) -> list[Any]:
-    """For `write_csv`, which would make text of a penalty such as -5."""
-    return [UserString(cell) if _NUMBER.fullmatch(cell) else cell for cell in cells]
+    """For `write_csv`, which guards all other text: a student may have written any cell."""
+    return [UserString(cell) if _HARMLESS.fullmatch(cell) else cell for cell in cells]
+
+
+def _plain(cell: str) -> str:
+    return _GUARD.sub("", cell.strip())
 
 
 def read_roster(path: Path) -> Roster:
@@ -69,7 +107,7 @@ def read_roster(path: Path) -> Roster:
     text = text.replace("\ufeff", "").replace("\x1a", "")
     separator, start = _find_header(path, text)
     lines = list(_lines(path, text, separator))
-    title = [line.cells for line in lines[:start] if not line.cells[0].lower().startswith("sep=")]
+    title = [line.typed for line in lines[:start] if not line.cells[0].lower().startswith("sep=")]
     header, *body = lines[start:]
     width = len(header.cells)
     if width > MAX_COLUMNS or width * len(body) > MAX_CELLS:
@@ -82,12 +120,14 @@ def read_roster(path: Path) -> Roster:
                 f"{path}, line {line.number}: {quoted(extra[0])} is beyond the last column; name "
                 f"its column, or put quotes around a value that has {separator!r} in it"
             )
-    columns = _columns(path, header, body)
-    rows = [
-        Row({name: "".join(line.cells[n : n + 1]) for n, name in columns.items()}, line.number)
-        for line in body
-    ]
-    return Roster(path, list(columns.values()), rows, title)
+    if _spelling(header).count("bot") > 1:
+        raise InputError(f"{path}, line {header.number}: two columns are called bot; rename one")
+    roster = Roster(path, header.typed, title=title)
+    places = roster.places
+    for line in body:
+        cells = {column: "".join(line.cells[n : n + 1]) for column, n in places.items()}
+        roster.rows.append(Row(cells, line.number, line.typed[:width]))
+    return roster
 
 
 def _find_header(path: Path, text: str) -> tuple[str, int]:
@@ -96,8 +136,7 @@ def _find_header(path: Path, text: str) -> tuple[str, int]:
     found = []
     for separator in _SEPARATORS + (declared[1] if declared else ""):
         with suppress(csv.Error, ValueError):
-            rows = csv.reader(StringIO(text, None), delimiter=separator, skipinitialspace=True)
-            for above, line in enumerate(islice(_filled(rows), _TITLE_ROWS)):
+            for above, line in enumerate(islice(_filled(text, separator), _TITLE_ROWS)):
                 if line.is_header:
                     # A title may be the one word "Bot", but so may the only column.
                     found.append((sum(map(bool, line.cells)) == 1, above, separator))
@@ -110,11 +149,10 @@ def _find_header(path: Path, text: str) -> tuple[str, int]:
 
 
 def _lines(path: Path, text: str, separator: str) -> Iterator[_Line]:
-    rows = csv.reader(StringIO(text, None), delimiter=separator, skipinitialspace=True, strict=True)
     read = 0
     try:
-        for line in _filled(rows):
-            read = rows.line_num
+        for line in _filled(text, separator, strict=True):
+            read = line.number
             yield line
     except csv.Error as error:
         raise InputError(
@@ -122,27 +160,17 @@ def _lines(path: Path, text: str, separator: str) -> Iterator[_Line]:
         ) from None
 
 
-def _filled(rows: Any) -> Iterator[_Line]:
+def _filled(text: str, separator: str, strict: bool = False) -> Iterator[_Line]:
+    lines = StringIO(text, None).readlines()
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    start = 0
     for row in rows:
-        cells = [_GUARD.sub("", cell.strip()) for cell in row]
+        # Spaces before a cell are kept, unless they stand before its opening quote.
+        spaced = next(csv.reader(lines[start : rows.line_num], delimiter=separator))
+        start, cells = rows.line_num, list(map(_plain, row))
         if any(cells) and not cells[0].startswith("```"):
-            yield _Line(rows.line_num, cells)
+            yield _Line(start, cells, spaced if list(map(_plain, spaced)) == cells else row)
 
 
 def _spelling(line: _Line) -> list[str]:
     return [cell.lower() for cell in line.cells if cell]
-
-
-def _columns(path: Path, header: _Line, body: Sequence[_Line]) -> dict[int, str]:
-    """By position, without those that have neither a name nor a value."""
-    if _spelling(header).count("bot") > 1:
-        raise InputError(f"{path}, line {header.number}: two columns are called bot; rename one")
-    filled = {n for line in body for n, cell in enumerate(line.cells) if cell}
-    columns: dict[int, str] = {}
-    for n, cell in enumerate(header.cells):
-        if cell or n in filled:
-            name = cell.lower() if cell.lower() in COLUMNS else cell or f"column {n + 1}"
-            while name in columns.values():
-                name = f"{name} ({n + 1})"
-            columns[n] = name
-    return columns

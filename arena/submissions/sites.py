@@ -1,30 +1,37 @@
-"""Whose files are whose, in the downloads of Canvas, Moodle and Gradescope."""
+"""Whose files are whose. A download is read as one site's, and all of it must fit that site."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from io import BytesIO
+from os.path import commonprefix
 from pathlib import PurePosixPath
-from typing import Any
+from statistics import median
+from typing import Any, TypeVar
 
 import yaml
 
 from arena.errors import InputError, error_prefix
-from arena.submissions.archive import Member, handed_in
-from arena.wording import counted, few, one_line
+from arena.players.program import FOLDER_BOT
+from arena.submissions.archive import (
+    MAX_BYTES,
+    Member,
+    handed_in,
+    is_litter_name,
+    members_of,
+    open_zip,
+)
+from arena.wording import few, one_line
 
 METADATA = "submission_metadata.yml"
 MAX_METADATA = 50 << 20
 _MAX_NESTING = 100
+_MAX_NAME = 1_000  # the patterns take quadratic time
 
-_UPLOAD = r"_(?:(?P<upload>\d{1,30})_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
-_CANVAS = re.compile(rf"(?P<name>.*?)_(?P<late>LATE_|late_)?(?P<id>\d+){_UPLOAD}")
-_CANVAS_ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>anon_(?P<id>[^\W_]{{5}})){_UPLOAD}")
-_MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
-_GRADESCOPE = re.compile(r"submission_(?P<id>\d{1,30})")
-_LAYOUTS = """\
-  Canvas      lovelaceada_1234_56789_bot.py
-  Moodle      Ada Lovelace_1234_assignsubmission_file/bot.py
-  Gradescope  submission_1234/bot.py"""
+_T = TypeVar("_T")
+_K = TypeVar("_K")
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,8 @@ class Submission:
     students: tuple[Student, ...]  # several, of a team
     late: bool = False
     members: tuple[Member, ...] = ()  # with the student's own paths
+    team: str = ""
+    copies: tuple["Submission", ...] = ()  # where a team's files came once for each member
 
     @property
     def is_in_order(self) -> bool:
@@ -49,95 +58,259 @@ class Submission:
 
     @property
     def name(self) -> str:
-        return ", ".join(student.name for student in self.students)
+        return self.team or ", ".join(student.name for student in self.students)
 
 
 @dataclass(frozen=True)
 class Download:
+    site: str
     submissions: list[Submission]
     warnings: list[str]
 
 
 @dataclass(frozen=True)
 class _Upload:
-    site: str
-    student: Student
-    member: Member
-    late: bool = False
-    order: int = 0
+    """A file, with the site's pattern matched to the name at the top of its path."""
+
+    found: re.Match[str]
+    source: Member
+
+    @property
+    def member(self) -> Member:
+        """With the path that the student gave it."""
+        path = PurePosixPath((self.found["file"] or "").lstrip("."), *self.source.path.parts[1:])
+        return replace(self.source, path=path if path.parts else PurePosixPath("unnamed"))
+
+
+@dataclass(frozen=True)
+class _Site:
+    name: str
+    example: str
+    pattern: str  # of a name at the top; a folder's ends in /
+    read: Callable[[list[_Upload], list[str]], list[Submission]]  # may add to the warnings
+
+    def match(self, top: str) -> re.Match[str] | None:
+        return re.fullmatch(self.pattern, top[:_MAX_NAME])
 
 
 def read_download(members: Sequence[Member]) -> Download:
-    uploads: dict[tuple[str, Student], list[_Upload]] = {}
-    others = []
-    for member in members:
-        if upload := _recognized(member):
-            uploads.setdefault((upload.site, upload.student), []).append(upload)
-        else:
-            others.append(member)
-    submissions = [_submission(each) for each in uploads.values()]
-    others, warnings = handed_in(others), []
-    if metadata := next((member for member in others if member.path.name == METADATA), None):
-        others.remove(metadata)
-        submissions = _with_submitters(submissions, metadata)
-    if nameless := [s.name for s in submissions if s.site == "Gradescope" and not s.account]:
-        warnings.append(f"{METADATA} is missing, or does not say who handed in {few(nameless)}")
-    paths = one_line(few([member.path for member in others]))
+    inside = members = _without_litter(members)
+    while not (site := _site_of(inside)) and len({*map(_top, inside)}) == 1:
+        if not _top(inside[0]).endswith("/"):
+            break
+        inside = _without_litter(_below(inside))  # a folder around everything
+    if site is None:
+        site, inside = _PLAIN, members if _is_one_student(members) else inside
+    uploads = []
+    for member in inside:
+        if not (found := site.match(_top(member))):
+            fits = next((top for top in map(_top, inside) if site.match(top)), None)
+            beside = f", beside {fits} as from {site.name}" if fits else ""
+            raise _refusal(f"It holds {_top(member)}{beside}")
+        uploads.append(_Upload(found, member))
+    if not uploads:
+        raise _refusal("It is empty")
+    warnings: list[str] = []
+    submissions = site.read(uploads, warnings)
     if not submissions:
-        found = f"It holds {paths}" if others else "It is empty"
-        raise InputError(f"no file is named as a course site names them:\n{_LAYOUTS}\n{found}.")
-    if others:
-        warnings.append(f"left out {counted(len(others), 'file')} with no student's name: {paths}")
-    submissions = [replace(s, account=s.account or s.number) for s in submissions]
-    return Download(sorted(submissions, key=lambda s: (s.name.casefold(), s.number)), warnings)
+        raise _refusal(f"It holds {_top(inside[0])}, and no student's work")
+    submissions.sort(key=lambda submission: (submission.name.casefold(), submission.number))
+    return Download(site.name, submissions, warnings)
 
 
-def _recognized(member: Member) -> _Upload | None:
-    """The outermost name that fits decides: a student may call a file anything."""
-    parts = member.path.parts
-    for depth, part in enumerate(parts):
-        inside = parts[depth + 1 :]
-        is_folder = bool(inside) or member.is_folder
-        part = part[:1000]  # the patterns take quadratic time
-        if found := _MOODLE.fullmatch(part):
-            path = PurePosixPath(found["file"].lstrip("."), *inside)
-            return _Upload("Moodle", _student(found), _at(member, path))
-        if is_folder and (found := _GRADESCOPE.fullmatch(part)):
-            student = Student(part, found["id"])
-            return _Upload("Gradescope", student, _at(member, PurePosixPath(*inside)))
-        if not is_folder and (
-            found := _CANVAS_ANONYMOUS.fullmatch(part) or _CANVAS.fullmatch(part)
-        ):
-            path = PurePosixPath((found["file"] or found["page"]).lstrip("."))
-            late, order = bool(found["late"]), int(found["upload"] or 0)
-            return _Upload("Canvas", _student(found), _at(member, path), late, order)
+def _top(member: Member) -> str:
+    first, *rest = member.path.parts
+    return f"{first}/" if rest or member.is_folder else first
+
+
+def _below(members: Iterable[Member]) -> list[Member]:
+    inside = (member for member in members if len(member.path.parts) > 1)
+    return [replace(member, path=PurePosixPath(*member.path.parts[1:])) for member in inside]
+
+
+def _without_litter(members: Sequence[Member]) -> list[Member]:
+    """At the top alone: a student who handed in nothing else must still get a row."""
+    return [m for m in members if not is_litter_name(m.path.parts[0]) or _claimant(_top(m))]
+
+
+def _claimant(top: str) -> _Site | None:
+    """Many a folder has two numbers in its name, so only a file is a sign of Canvas."""
+    sites = (site for site in _SITES if site.name != "Canvas" or not top.endswith("/"))
+    return next((site for site in sites if site.match(top)), None)
+
+
+def _site_of(members: Iterable[Member]) -> _Site | None:
+    """By most names, since one student may call a file as another site would."""
+    claims = Counter(map(_claimant, {*map(_top, members)}))
+    return max((site for site in _SITES if claims[site]), key=claims.__getitem__, default=None)
+
+
+def _is_one_student(members: Sequence[Member]) -> bool:
+    """A lone folder is a student's, and not the class's, if its one bot lies directly in it."""
+    bots = [member.path for member in handed_in(members) if member.path.name == FOLDER_BOT]
+    return [len(path.parts) for path in bots] == [2]
+
+
+def _refusal(found: str) -> InputError:
+    layouts = "".join(f"  {site.name:<12}{site.example}\n" for site in (*_SITES, _PLAIN))
+    return InputError(
+        "cannot tell whose files are whose; all must be named in the same one of these ways:\n"
+        f"{layouts}{one_line(found)}."
+    )
+
+
+def _grouped(items: Iterable[_T], key: Callable[[_T], _K]) -> dict[_K, list[_T]]:
+    groups: dict[_K, list[_T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def _student(upload: _Upload) -> Student:
+    return Student(one_line(upload.found["name"]), upload.found["id"] or "")
+
+
+def _submission(site: str, student: Student, uploads: Iterable[_Upload]) -> Submission:
+    members = tuple(upload.member for upload in uploads)
+    return Submission(site, student.id, student.id or student.name, (student,), members=members)
+
+
+def _plain(uploads: list[_Upload], warnings: list[str]) -> list[Submission]:
+    students = _grouped(uploads, lambda upload: one_line(upload.found["name"]))
+    submissions = []
+    for name, own in students.items():
+        members = [u.source if u.found["zip"] else u.member for u in own]
+        inside = members
+        if len(uploads) == 1 and own[0].found["zip"] and members[0].size <= MAX_BYTES:
+            with suppress(InputError), open_zip(BytesIO(members[0].read()), name) as archive:
+                inside = members_of(archive)
+        tops = {_top(member) for member in handed_in(inside)}
+        if len(tops) > 1 and all(map(_claimant, tops)):
+            raise _refusal(f"It holds {name}, which is a download itself: unpack that on its own")
+        student = Student(name, name)
+        submissions.append(Submission("folders", "", name, (student,), members=tuple(members)))
+    return submissions
+
+
+def _canvas(uploads: list[_Upload], warnings: list[str]) -> list[Submission]:
+    """In team_1_4101_90001_bot.py, the 1 ends a group's name, or else the 90001 begins a file's."""
+    readings = []
+    for own in _grouped(uploads, _student).values():
+        found = [re.fullmatch(_CANVAS_GROUP, upload.found.string) for upload in own]
+        group = [_Upload(f, upload.source) for f, upload in zip(found, own, strict=True) if f]
+        ways = [own, group] if len(group) == len(own) else [own]
+        if not (possible := list(filter(_is_one_users, ways))):
+            names = few(sorted({upload.found.string for upload in own}), 2)
+            raise _refusal(f"It holds {names}, which Canvas would have numbered differently")
+        readings.append(possible)
+    known = [_digits(ways[0][0]) for ways in readings if len(ways) == 1]
+    usual = [median(filter(None, each)) for each in zip(*known, strict=True) if any(each)]
+
+    def oddness(own: list[_Upload]) -> float:
+        """How unlike the download's other numbers; failing those, no user's id is below 100."""
+        digits = _digits(own[0])
+        if not usual:
+            return digits[0] < 3 or 0 < digits[1] < digits[0]
+        return sum(abs(mine - all_) for mine, all_ in zip(digits, usual, strict=False) if mine)
+
+    submissions = []
+    for ways in readings:
+        own = sorted(min(ways, key=oddness), key=lambda upload: int(upload.found["upload"] or 0))
+        student, last = _student(own[-1]), own[-1].found
+        if last["id"].startswith("anon_"):
+            student = Student(last["id"], last["id"].removeprefix("anon_"))
+        submissions.append(replace(_submission("Canvas", student, own), late=bool(last["late"])))
+    return submissions
+
+
+def _is_one_users(own: list[_Upload]) -> bool:
+    """Each upload has a number of its own, which an opened ZIP's folder shares."""
+    names = {(u.found["upload"], u.found["file"].partition(".")[0]) for u in own}
+    numbers = [number for number, _ in names if number]
+    return len(set(numbers)) == len(numbers) and len({*map(_student, own)}) == 1
+
+
+def _digits(upload: _Upload) -> tuple[int, int]:
+    return len(upload.found["id"]), len(upload.found["upload"] or "")
+
+
+def _moodle(uploads: list[_Upload], warnings: list[str]) -> list[Submission]:
+    """Older versions repeat a team's files for each member, who is then called Team-Full Name."""
+    students = _grouped((u for u in uploads if u.found["kind"] == "submission"), _student)
+    alone = [_submission("Moodle", student, own) for student, own in students.items()]
+    versions: dict[str, set[frozenset[object]]] = {}
+    for each in alone:
+        files = frozenset((m.path, m.info.CRC, m.info.file_size) for m in handed_in(each.members))
+        for team in _teams(each.name):
+            versions.setdefault(team, set()).add(files)
+    teams = _grouped(alone, lambda s: next((t for t in _teams(s.name) if len(versions[t]) < 2), ""))
+    if "" in teams or len(teams) == len(alone):
+        return alone
+    return [_team(name, copies) for name, copies in teams.items()]
+
+
+def _teams(name: str) -> list[str]:
+    return [name[: hyphen.start()] for hyphen in re.finditer("-", name)]
+
+
+def _team(name: str, copies: list[Submission]) -> Submission:
+    students = tuple(Student(copy.name[len(name) + 1 :], copy.number) for copy in copies)
+    account = " ".join(sorted(copy.account for copy in copies))
+    return replace(copies[0], account=account, students=students, team=name, copies=tuple(copies))
+
+
+def _blackboard(uploads: list[_Upload], warnings: list[str]) -> list[Submission]:
+    """A title and a user name may both hold a _, so the receipts tell where the title ends."""
+    owners = _grouped(uploads, lambda upload: upload.found["owner"])
+    people = {u.found["owner"]: who for u in uploads if (who := _on_receipt(u))}
+    titles = {owner.removesuffix(who.id) for owner, who in people.items()}
+    shared = commonprefix([*owners])  # noqa: RUF071 (these are no paths)
+    title = min(titles, default=shared[: shared.rfind("_") + 1])
+    if len(titles) > 1 or not title or not all(owner.startswith(title) for owner in owners):
+        raise _refusal(f"It holds more than one assignment: {min(owners)} and {max(owners)}")
+    submissions, repeated = [], []
+    for owner, own in owners.items():
+        user = one_line(owner.removeprefix(title))
+        attempts = _grouped((u for u in own if u.found["file"]), lambda u: u.found["date"])
+        last = attempts[max(attempts)] if attempts else []
+        student = people.get(owner, Student(user, user))
+        submissions.append(replace(_submission("Blackboard", student, last), number=""))
+        repeated += [student.name] if len(attempts) > 1 else []
+    if repeated:
+        warnings.append(f"took the last of several attempts by {few(repeated, 10)}")
+    return submissions
+
+
+def _on_receipt(upload: _Upload) -> Student | None:
+    """A receipt begins "Name: Ada Lovelace (alovelace)", in the course's language."""
+    if upload.found["file"] or upload.source.size > MAX_METADATA:
+        return None
+    with suppress(InputError):
+        line = upload.source.read()[:_MAX_NAME].decode(errors="replace").partition("\n")[0]
+        found = re.fullmatch(r"[^:]*:(.+)\((.+)\)\s*", line)
+        if found and upload.found["owner"].endswith(f"_{found[2]}"):
+            return Student(one_line(found[1]), found[2])
     return None
 
 
-def _student(found: re.Match[str]) -> Student:
-    return Student(one_line(found["name"]), found["id"] or "")
-
-
-def _at(member: Member, path: PurePosixPath) -> Member:
-    return replace(member, path=path if path.parts else PurePosixPath("unnamed"))
-
-
-def _submission(uploads: list[_Upload]) -> Submission:
-    uploads = sorted(uploads, key=lambda upload: upload.order)
-    last = uploads[-1]
-    # Gradescope numbers each attempt anew, so only its metadata tells whose it is.
-    account = "" if last.site == "Gradescope" else last.student.id or last.student.name
-    members = tuple(upload.member for upload in uploads)
-    return Submission(last.site, last.student.id, account, (last.student,), last.late, members)
+def _gradescope(uploads: list[_Upload], warnings: list[str]) -> list[Submission]:
+    # Each attempt is numbered anew, so only the metadata tells whose it is.
+    folders = _grouped((upload for upload in uploads if upload.found["id"]), _student)
+    submissions = [_submission("Gradescope", student, own) for student, own in folders.items()]
+    if metadata := next((upload.source for upload in uploads if not upload.found["id"]), None):
+        submissions = _with_submitters(submissions, metadata)
+    if nameless := [s.name for s in submissions if s.name == f"submission_{s.number}"]:
+        warnings.append(f"{METADATA} is missing, or does not say who handed in {few(nameless)}")
+    return submissions
 
 
 def _with_submitters(submissions: list[Submission], metadata: Member) -> list[Submission]:
     """Also those that the metadata lists with no files. Of two attempts, the later counts."""
-    by_number = {s.number: s for s in submissions if s.site == "Gradescope"}
+    by_number = {s.number: s for s in submissions}
     for folder, entry in _entries(metadata):
         listed = _value(entry, "submitters")
         people = [p for p in listed if isinstance(p, dict)] if isinstance(listed, list) else []
-        if people and (found := _GRADESCOPE.fullmatch(folder)):
+        if people and (found := re.fullmatch(_GRADESCOPE, folder)):
             number = found["id"]
             students = tuple(
                 Student(_text(p, "name") or _text(p, "email"), _text(p, "sid") or _text(p, "email"))
@@ -151,7 +324,7 @@ def _with_submitters(submissions: list[Submission], metadata: Member) -> list[Su
             by_number[number] = Submission("Gradescope", number, account, students, False, members)
     attempts = sorted(by_number.values(), key=lambda submission: int(submission.number))
     latest = {(s.account, frozenset(s.students)): s for s in attempts}
-    return [*(s for s in submissions if s.site != "Gradescope"), *latest.values()]
+    return list(latest.values())
 
 
 def _entries(metadata: Member) -> Iterator[tuple[str, Any]]:
@@ -183,3 +356,42 @@ def _value(mapping: Any, key: str) -> Any:
 def _text(mapping: Any, key: str) -> str:
     value = _value(mapping, key)
     return one_line(value) if isinstance(value, str) and value not in ("null", "~") else ""
+
+
+_GRADESCOPE = r"(?P<name>submission_(?P<id>\d{1,30}))"
+_CANVAS_USER = (
+    r"(?P<late>LATE_|late_)?(?P<id>0|[1-9]\d{0,29}|anon_[^\W_]{5})_"
+    r"(?:(?P<upload>\d{1,30})_|(?=(?:text|link)\.html$))(?P<file>[^/]+)/?"
+)
+_CANVAS_GROUP = rf"(?P<name>.*?_\d+)_{_CANVAS_USER}"
+# The more particular a pattern, the earlier it stands.
+_SITES = (
+    _Site(
+        "Moodle",
+        "Ada Lovelace_1234_assignsubmission_file/bot.py",
+        r"(?P<name>.*?)(?:_(?P<id>\d+))?_assign(?P<kind>submission|feedback)_[a-z]+_?"
+        r"(?P<file>[^/]*)/?",
+        _moodle,
+    ),
+    _Site(
+        "Blackboard",
+        "Project_alovelace_attempt_2031-03-01-10-00-00_bot.py",
+        r"(?P<owner>.+?)_attempt_(?P<date>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>[^/]+)/?)",
+        _blackboard,
+    ),
+    _Site(
+        "Gradescope",
+        "submission_1234/bot.py",
+        rf"{_GRADESCOPE}/(?P<file>)|{re.escape(METADATA)}",
+        _gradescope,
+    ),
+    _Site(
+        "Canvas",
+        "lovelaceada_1234_56789_bot.py",
+        rf"(?P<name>.*?)(?:_|^(?=(?:LATE_)?anon_)){_CANVAS_USER}",
+        _canvas,
+    ),
+)
+_PLAIN = _Site(
+    "folders", "ada/bot.py, or ada.zip", r"(?P<name>.+)(?:/|(?P<zip>(?i:\.zip)))(?P<file>)", _plain
+)

@@ -66,7 +66,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Unpacked:
-    sites: list[str]
+    site: str
     outcomes: list[Outcome]
     absent: list[str]  # bots of earlier downloads that this one lacks
     warnings: list[str]
@@ -84,7 +84,9 @@ def unpack(
             raise InputError(f"{folder} is not a folder")
         stack.enter_context(locked(folder))
         roster = _roster_in(folder)
-        names = naming.assign(download.submissions, naming.read_ledger(folder), roster, folder)
+        ledger = naming.read_ledger(folder)
+        submissions = naming.as_before(download.submissions, ledger)
+        names = naming.assign(submissions, ledger, roster, folder)
         bots = [entry.bot for entry in names.entries]
         if unknown := next((bot for bot in force if bot not in bots), None):
             raise InputError(f"{file} has no bot {quoted(unknown)}{did_you_mean(unknown, bots)}")
@@ -94,14 +96,14 @@ def unpack(
         draft.mkdir()
         stack.callback(shutil.rmtree, draft, ignore_errors=True)
         outcomes, size = [], 0
-        for submission, entry in zip(download.submissions, names.entries, strict=True):
+        for submission, entry in zip(submissions, names.entries, strict=True):
             made = bot_folder(submission)
             if (size := size + made.size) > MAX_BYTES:
                 raise InputError(f"{file}: {_too_large()}")
             outcomes.append(_draft(submission, made, entry, folder, only_new, entry.bot in force))
         outcomes = _commit(folder, roster, names.entries, outcomes, names.absent)
     return Unpacked(
-        sites=sorted({submission.site for submission in download.submissions}),
+        site=download.site,
         outcomes=outcomes,
         absent=[entry.bot for entry in names.absent],
         warnings=[*download.warnings, *names.warnings],
@@ -239,7 +241,7 @@ def _aside(folder: Path, stem: str, suffix: str = "") -> Path:
 def _updated(roster: Roster, before: list[Entry], after: list[Entry]) -> Roster:
     """A cell changes only if the site's word on it has, so the organiser's edits stand."""
     roster = deepcopy(roster)
-    roster.columns += [column for column in COLUMNS if column not in roster.columns]
+    roster.add_columns()
     by_bot: dict[str, list[Row]] = {}
     for row in roster.rows:
         by_bot.setdefault(row.cells["bot"].casefold(), []).append(row)

@@ -10,7 +10,7 @@ from typing import Any
 from arena.errors import InputError, did_you_mean, quoted
 from arena.results.remarks import with_resubmissions
 from arena.results.report import Report
-from arena.submissions.roster import Roster, as_typed
+from arena.submissions.roster import Roster, Row, as_typed
 from arena.views.formats import ratings_rows
 from arena.wording import counted, few, one_line
 
@@ -35,30 +35,37 @@ def grade_sheet(report: Report, roster: Roster) -> GradeSheet:
     results |= {bot: filtered_out for bot in entered if bot not in results}
     played = {bot for bot, result in results.items() if result.get("matches")}
     bots = _bots_of(roster, results, played)
-    rows, missing, in_doubt = [], [], []
-    for row, bot in zip(roster.rows, bots, strict=True):
+    rows: list[list[Any]] = []
+    missing, in_doubt = [], []
+    # Canvas's rows about the columns end with this one. They are no students.
+    firsts = [row.typed[0].strip().lower() for row in roster.rows]
+    notes = firsts.index("points possible") + 1 if "points possible" in firsts else 0
+    for row, bot, cells in zip(roster.rows, bots, roster.lines(roster.rows), strict=True):
         problem = row.cells.get("problem", "")
-        result = results.get(bot)
+        result = {} if len(rows) < notes and not bot else results.get(bot)
         if result is None:
             cause = problem or (f"the results have no bot {bot}" if bot else "has no bot")
             result = {"reason": f"not entered: {cause}"}
             missing += [bot] if bot and not problem else []
         in_doubt += [bot] if problem and bot in played else []
-        cells = (row.cells | {"bot": bot}).values()
-        rows.append([*as_typed(cells), *map(result.get, ours)])
+        rows.append([*cells, *map(result.get, ours)])
     listed = set(bots)
     unlisted = [bot for bot in results if bot not in listed]
-    for bot in unlisted:
-        cells_of_bot = [bot if column == "bot" else "" for column in roster.columns]
-        rows.append([*cells_of_bot, *map(results[bot].get, ours)])
-    theirs = _apart(roster.columns, ours)
-    warnings = [*_about_roster(roster, theirs, bots), *_about_join(report, missing, unlisted)]
+    added = roster.lines(Row({"bot": bot}) for bot in unlisted)
+    for bot, cells in zip(unlisted, added, strict=True):
+        rows.append([*cells, *map(results[bot].get, ours)])
+    names = _apart(ours, roster.header)
+    warnings = [*_about_roster(roster, bots), *_about_join(report, missing, unlisted)]
+    if renamed := [name for name in names if name not in ours]:
+        warnings.insert(0, f"the roster has such columns, so the standings' are: {few(renamed)}")
     if in_doubt:
         warnings.append(
             "the roster gives these a problem, yet bots of their names played; if they were not "
             f"mended, those are someone else's results: {few(in_doubt, 10)}"
         )
-    return GradeSheet([*theirs, *ours], rows, [one_line(text, 600) for text in warnings])
+    return GradeSheet(
+        [*as_typed(roster.header), *names], rows, [one_line(w, 600) for w in warnings]
+    )
 
 
 def _bots_of(roster: Roster, known: Collection[str], played: Collection[str]) -> list[str]:
@@ -101,22 +108,18 @@ def _spelling(name: str) -> str:
     return whole[1].lstrip("0") or "0" if whole else text
 
 
-def _apart(theirs: list[str], ours: list[str]) -> list[str]:
-    """The roster's columns, renamed where they would be taken for the standings' own."""
-    taken = {column.lower() for column in (*theirs, *ours)}
+def _apart(ours: list[str], theirs: list[str]) -> list[str]:
+    """The standings' columns, renamed where the roster has one of that name."""
+    taken = {column.strip().lower() for column in theirs}
     names = []
-    for name in theirs:
-        if name.lower() in map(str.lower, ours):
-            while name.lower() in taken:
-                name = f"roster {name}"
-            taken.add(name.lower())
+    for name in ours:
+        while name.lower() in taken:
+            name = f"arena {name}"
         names.append(name)
     return names
 
 
-def _about_roster(roster: Roster, columns: list[str], bots: list[str]) -> Iterator[str]:
-    if renamed := [new for old, new in zip(roster.columns, columns, strict=True) if new != old]:
-        yield f"the standings have columns named as the roster's, which are now: {few(renamed)}"
+def _about_roster(roster: Roster, bots: list[str]) -> Iterator[str]:
     if shared := [bot for bot, rows in Counter(bots).items() if bot and rows > 1]:
         yield f"several rows of the roster have one bot, and each gets its result: {few(shared)}"
     if rounded := [r.line for r in roster.rows if _ROUNDED.fullmatch(r.cells.get("id", ""))]:

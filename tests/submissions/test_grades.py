@@ -172,8 +172,31 @@ SAVED = {
 
 
 @pytest.mark.parametrize("saved", SAVED.values(), ids=SAVED)
-def test_a_roster_that_was_saved_again_gives_the_same_sheet(report, tmp_path, saved):
-    assert sheet_of(report, tmp_path, saved) == sheet_of(report, tmp_path, ROSTER)
+def test_a_roster_that_was_saved_again_gives_the_same_marks(report, tmp_path, saved):
+    def marks(text):
+        sheet = sheet_of(report, tmp_path, text)
+        ours = sheet.columns.index("rank")
+        return [(row[2].strip(), row[ours:]) for row in sheet.rows], sheet.warnings
+
+    assert marks(saved) == marks(ROSTER)
+
+
+def test_a_gradebook_comes_back_as_it_went_in_but_for_formulas(arena, folder, tmp_path):
+    book = [
+        ["Student", "ID", " Section ", "", "x", "x", "Points", "BOT", "+/-", ""],
+        ["", "", "", "", "Manual Posting", "", "", "", "", ""],
+        ["    Points Possible", "", "", "", "10.00", "", "(read only)", "", "", ""],
+        ["Lovelace, Ada ", "007", " A", "two\nlines", "-", "'=1", "-5", "ADA", "", ""],
+        [" =cmd()", "2", "@x", "", "-1+cmd()", "", "", "7", "", ""],
+    ]
+    with (tmp_path / "book.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(book)
+    done = arena("report", folder, "--format", "csv", "--roster", "book.csv")
+    rows = list(csv.reader(StringIO(done.stdout)))
+    assert [row[:10] for row in rows[:4]] == book[:4]
+    assert rows[4][:8] == ["' =cmd()", "2", "'@x", "", "'-1+cmd()", "", "", "7"]
+    assert rows[0][10:12] == ["rank", "arena points"]
+    assert [any(row[10:]) for row in rows[1:5]] == [False, False, True, True]
 
 
 @pytest.mark.parametrize(
@@ -204,8 +227,8 @@ def test_a_name_that_fits_two_bots_is_not_guessed(tmp_path):
 
 def test_teams_and_columns_that_clash_lose_nothing(report, tmp_path):
     sheet = sheet_of(report, tmp_path, "Group,bot,wins,x,x,\nA,ada,-1,a,b,c\nB,ada,+2,,,\n")
-    assert sheet.columns[:6] == ["roster Group", "bot", "roster wins", "x", "x (5)", "column 6"]
-    found = [(row["roster wins"], row["wins"], row["group"]) for row in rows_of(sheet)[:2]]
+    assert sheet.columns[:6] == ["Group", "bot", "wins", "x", "x", ""]
+    found = [(row["wins"], row["arena wins"], row["arena group"]) for row in rows_of(sheet)[:2]]
     assert found == [("-1", 18, 1), ("+2", 18, 1)]
-    assert "now: roster Group, roster wins" in sheet.warnings[0]
+    assert "arena group" in sheet.warnings[0] and "arena wins" in sheet.warnings[0]
     assert sheet.warnings[1].endswith("each gets its result: ada")

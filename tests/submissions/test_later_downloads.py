@@ -120,7 +120,7 @@ def test_the_organisers_columns_rows_and_corrections_stay_in_the_roster(tmp_path
     unpacked(tmp_path, late | later | canvas("eve", 5, {"a.py": bot(1)}))
     assert (tmp_path / "class/roster.csv").read_text().splitlines() == [
         "Class of 2026",
-        "Penalty,bot,name,id,late,problem",
+        "Penalty,Bot,Name,ID,Late,Problem",
         '"-2,5",ben,Ben B.,2,,',
         ",ada,'=Ada,1,excused,",
         ',leecy,"Lee, Cy",003,,',
@@ -129,6 +129,20 @@ def test_the_organisers_columns_rows_and_corrections_stay_in_the_roster(tmp_path
         ",eve,eve,5,,",
     ]
     assert (tmp_path / "class/.replaced/roster-1.csv").read_bytes() == edited
+
+
+def test_a_gradebook_as_the_roster_keeps_its_headers_and_cells(tmp_path):
+    (tmp_path / "class").mkdir()
+    book = 'Student,ID, Late ,,x,x,Bot\n    Points Possible,,5,,,,\n"Lee, Cy",3, 2 days,,-,b,\n'
+    (tmp_path / "class/roster.csv").write_text(book)
+    for _ in range(2):
+        unpacked(tmp_path, canvas("leecy_LATE", 3, {"a.py": bot(1)}) | {"=x_4_5_a.py": bot(1)})
+        assert (tmp_path / "class/roster.csv").read_text().splitlines() == [
+            "Student,ID, Late ,,x,x,Bot,arena late,problem",
+            "    Points Possible,,5,,,,,,",
+            '"Lee, Cy",3, 2 days,,-,b,leecy,yes,',
+            "'=x,4,,,,,x,,",
+        ]
 
 
 @pytest.mark.parametrize(
