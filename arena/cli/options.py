@@ -94,6 +94,12 @@ sandbox_option = click.option(
     default=None,
     help="Confine every bot, or none.  [default: only strangers' bots]",
 )
+port_option = click.option(
+    "--port",
+    type=click.IntRange(1024, 65535),
+    metavar="N",
+    help="The port of --web.  [default: a free one]",
+)
 
 
 def run_options(command: F) -> F:

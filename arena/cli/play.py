@@ -8,9 +8,9 @@ import click
 
 from arena.cli.browser import announce
 from arena.cli.interrupts import interrupt_on_hangup
-from arena.cli.options import sandbox_option
+from arena.cli.options import port_option, sandbox_option
 from arena.cli.output import note, warn
-from arena.errors import ArenaError
+from arena.errors import ArenaError, InputError
 
 if TYPE_CHECKING:
     from arena.play.human_match import HumanMatch
@@ -27,6 +27,7 @@ COLORS = click.Choice(["black", "white"], case_sensitive=False)
 @click.option("--time", metavar="T", default="1s", help="The bot's time. Default: 1s a move.")
 @click.option("--out", metavar="FILE", type=Path, help="Keep the game, as .json, .html or .gif.")
 @click.option("--web", is_flag=True, help="Play in the browser.")
+@port_option
 @sandbox_option
 def command(
     name: str,
@@ -36,6 +37,7 @@ def command(
     time: str,
     out: Path | None,
     web: bool,
+    port: int | None,
     sandbox: bool | None,
 ) -> None:
     """Play against a bot, in the terminal or the browser.
@@ -55,6 +57,8 @@ def command(
     from arena.players.timing import TimeControl
     from arena.views.replay.files import check_target
 
+    if port and not web:
+        raise InputError("--port needs --web")
     game, control = load_game(name, size), TimeControl.parse(time)
     if out:
         check_target(out, game)
@@ -64,7 +68,7 @@ def command(
         HumanMatch(game, Color(color), rival, control, archive, sandbox) as match,
     ):
         if web:
-            play_in_browser(match, archive)
+            play_in_browser(match, archive, port)
         else:
             play_in_terminal(match)
 
@@ -90,7 +94,7 @@ def keeping(out: Path | None) -> Iterator["Archive"]:
         raise ArenaError(f"{out} could not be written")
 
 
-def play_in_browser(match: "HumanMatch", archive: "Archive") -> None:
+def play_in_browser(match: "HumanMatch", archive: "Archive", port: int | None) -> None:
     from threading import Lock
 
     from arena.games import Color
@@ -106,7 +110,7 @@ def play_in_browser(match: "HumanMatch", archive: "Archive") -> None:
         "white": lambda _: match.restart(Color.WHITE),
     }
     lock = Lock()
-    server = listen(play_app(match, archive, actions, lock, warn))
+    server = listen(play_app(match, archive, actions, lock, warn), port)
     announce(f"http://{server.host}:{server.port}/")
     server.serve_forever()  # it returns at Ctrl-C
     lock.acquire(timeout=0.5)  # keeps requests away from the game while it is saved

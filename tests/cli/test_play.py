@@ -146,12 +146,22 @@ def test_a_plugin_game_without_a_board(arena, tmp_path):
         (["swarm", "--against", "mcts(iterations=0)"], "at least 1"),
         (["swarm", "--time", "soon"], "not a time"),
         (["swarm", "--out", "game.txt"], "must end in"),
+        (["swarm", "--port", "8000"], "--port needs --web"),
     ],
 )
 def test_bad_input_is_refused_before_the_game(arena, args, message):
     done = arena("play", *args, status=2)
     assert message in done.stderr
     assert not done.stdout
+
+
+def test_a_port_in_use_is_refused_and_can_be_used_again_once_free(arena, tmp_path):
+    with serving(tmp_path, "swarm", *FIRST_LEGAL) as (_, address):
+        same = ["swarm", *FIRST_LEGAL, "--port", urlsplit(address).port]
+        refused = arena("play", *same, "--web", status=2)
+        assert f"port {same[-1]}: address already in use" in refused.stderr
+    with serving(tmp_path, *same) as (_, again):
+        assert again == address
 
 
 def test_the_server_answers_only_its_own_page_and_keeps_each_game(tmp_path):

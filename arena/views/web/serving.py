@@ -1,9 +1,13 @@
 """Serving a page to this machine alone, and answering no other page than that one."""
 
+import os
+import socket
 from typing import Any
 
 from flask import Flask, Response, abort, request
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
+
+from arena.errors import InputError
 
 HOST = "127.0.0.1"
 
@@ -21,9 +25,17 @@ def guarded_app() -> Flask:
     return app
 
 
-def listen(app: Flask) -> BaseWSGIServer:
-    """A server on a free port."""
-    return make_server(HOST, 0, app, threaded=True, request_handler=_Quiet)
+def listen(app: Flask, port: int | None = None) -> BaseWSGIServer:
+    """A server on that port, or else on a free one."""
+    try:
+        bound = socket.create_server((HOST, port or 0))  # Werkzeug would exit if this failed
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        raise InputError(
+            f"cannot listen on port {port or 0}: {cause}; try another --port"
+        ) from None
+    with bound:  # the server takes a copy
+        return make_server(HOST, 0, app, threaded=True, request_handler=_Quiet, fd=bound.fileno())
 
 
 def _refuse_strangers() -> None:
