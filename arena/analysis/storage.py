@@ -72,6 +72,8 @@ def make_latest(path: Path) -> None:
 def latest_analysis(results: Path, replay: Replay) -> Analysis | None:
     """The finished analysis of this match that was last asked for, by any judge."""
     folder = results if results.is_dir() else results.parent  # it may be named by its database
+    if not (folder / FOLDER).is_dir():  # a report asks for thousands of matches
+        return None
     with suppress(OSError):
         paths = (folder / FOLDER).glob(f"{_match_key(replay)}-*.json")
         for path in sorted(paths, key=os.path.getmtime, reverse=True):

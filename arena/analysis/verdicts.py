@@ -59,6 +59,13 @@ class Analysis:
     time: str
     moves: tuple[Verdict, ...]
 
+    def decisive(self, loser: Color) -> Verdict | None:
+        """The loser's costliest marked move since it last had an even chance, or else of all."""
+        own = [verdict for verdict in self.moves if verdict.color == loser]
+        even = max((v.number for v in own if (v.before or 0) >= 0.5), default=0)
+        marked = (verdict for verdict in own if verdict.mark)
+        return max(marked, key=lambda v: (v.number >= even, v.loss), default=None)
+
 
 @dataclass(frozen=True, slots=True)
 class Analysed:

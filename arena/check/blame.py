@@ -38,23 +38,29 @@ def examine(job: Job, record: Record) -> None:
     if not record.end.is_forfeit or record.winner is None:
         return
     loser = record.winner.opponent
-    claimed = read_position(record.output.get(loser, ""), record.moves)
     stalled = record.end in (End.TIMEOUT, End.MEMORY)
-    with suppress(OutOfTime), trial.running(_SECONDS):
-        _look_at(trial, trial.played(record.moves), stalled)
-    if claimed and tuple(claimed) != record.moves:
-        with suppress(OutOfTime), trial.running(_SECONDS):
-            state = job.game.new_state()
-            for move in claimed:
-                if move not in trial.inspect(state):
-                    break  # the rules need not cope with whatever a bot may claim
-                state.push(move)
-            _look_at(trial, state, stalled)
+    examine_failure(job.game, record.moves, record.output.get(loser, ""), stalled)
     if source_of(job.game) and record.end in (End.CRASH, End.ILLEGAL):
         program = job.side(loser).program
         limits = Limits(sandbox=job.limits.confines(program), hidden=job.limits.hidden)
         if cause := _fails_any_bot(job.game, limits, program.folder):
             raise RulesFault(job.game, cause)
+
+
+def examine_failure(game: Game, moves: tuple[str, ...], output: str, stalled: bool = False) -> None:
+    """Raises `RulesFault` if the rules fail after `moves`, or where the bot says that it looked."""
+    trial = Trial(game)
+    claimed = read_position(output, moves)
+    with suppress(OutOfTime), trial.running(_SECONDS):
+        _look_at(trial, trial.played(moves), stalled)
+    if claimed and tuple(claimed) != moves:
+        with suppress(OutOfTime), trial.running(_SECONDS):
+            state = game.new_state()
+            for move in claimed:
+                if move not in trial.inspect(state):
+                    break  # the rules need not cope with whatever a bot may claim
+                state.push(move)
+            _look_at(trial, state, stalled)
 
 
 def _look_at(trial: Trial, state: State, stalled: bool) -> None:

@@ -1,5 +1,6 @@
 """How games are drawn and scored, for the parts that know no game by name."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -30,6 +31,11 @@ class Traits:
     def cell_of(self, move: str) -> str:
         """The cell that a move is played on. If it is on none, the result names no cell."""
         return move
+
+    def cells_named(self, game: Game, move: str) -> list[str]:
+        """The cells that a person points at to make a move, in order: c2 and c3 for c2-c3."""
+        names = re.findall(r"[a-z]\d+", self.cell_of(move).lower())
+        return [name for name in names if name in game.cells]
 
     def flips(self, move: str) -> Sequence[str]:
         """The cells whose stones a move turns over, in order."""

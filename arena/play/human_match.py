@@ -4,8 +4,10 @@ from dataclasses import replace
 from secrets import randbits
 from typing import Protocol, Self
 
+from arena.check.blame import examine_failure
 from arena.errors import ArenaError, InputError
-from arena.games import Color, Game, traits_of
+from arena.games import Color, Game, State, traits_of
+from arena.games.faults import is_built_in, rules_blamed
 from arena.games.source import digest_of
 from arena.match.record import End, Record, plain_score
 from arena.players.built_in import strongest_bot
@@ -36,6 +38,8 @@ class Keeper(Protocol):
 
 class HumanMatch:
     """Use it in a `with`: leaving stops the bot. `keeper` is told of every move."""
+
+    state: State
 
     def __init__(
         self,
@@ -113,7 +117,8 @@ class HumanMatch:
     def play(self, typed: str) -> None:
         """The person's move. An `InputError` says what is wrong with it."""
         self._need_persons_turn()
-        self.state.push(self.state.parse_move(typed))
+        with rules_blamed():
+            self.state = _tried(self.state, self.state.parse_move(typed))
         self._seconds.append(None)
         self._changed()
 
@@ -125,7 +130,7 @@ class HumanMatch:
         client, self._client = self._client or self._start(self.rival), None
         if answer := self._ask(client):
             self._client = client
-            self.state.push(answer.move)
+            self.state = _tried(self.state, answer.move)
             self._seconds.append(round(answer.seconds, 4))
         else:
             self.resigned = True
@@ -205,16 +210,35 @@ class HumanMatch:
     def _ask(self, client: UgiClient) -> TimedMove | None:
         """None if it resigns."""
         try:
-            return client.suggest(self.state)
+            with rules_blamed():
+                return client.suggest(self.state)
         except BaseException as error:
             client.close()
             if not isinstance(error, BotFailure):
                 raise
             if error.end is End.RESIGN:
                 return None
+            if error.end is End.CRASH and not is_built_in(self.game):
+                examine_failure(self.game, self.state.history, client.output)
             raise ArenaError(one_line(f"{client.entrant.name} {error}")) from error
 
     def _stop(self) -> None:
         client, self._client = self._client, None
         if client:
             client.close()
+
+
+def _tried(state: State, move: str) -> State:
+    """The next position, once its rules have answered all that showing and keeping it will ask.
+    So a `RulesFault` leaves the match as it was before the move."""
+    with rules_blamed():
+        after = state.child(move)
+        if not after.is_over():
+            after.turn  # noqa: B018
+        str(after)
+        for color in Color:
+            after.score(color)
+        for cell in after.game.cells:
+            after.color_at(cell)
+            after.height_at(cell)
+    return after

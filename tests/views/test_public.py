@@ -93,7 +93,7 @@ def played(folder, *args):
 
         pages = {"reply": ask("reply", {})}
         while "error" not in (view := json.loads(pages["reply"])):
-            pages["move"] = ask("move", {"move": next(iter(view["choices"].values()))[0]["move"]})
+            pages["move"] = ask("move", {"move": view["moves"][0]["move"]})
             pages["reply"] = ask("reply", {})
         pages |= {"/": ask(""), "record": ask("record.json"), "new": ask("black", {})}
         process.kill()

@@ -8,6 +8,8 @@ from typing import Any
 from flask import Flask, Response, abort, request
 
 from arena.errors import ArenaError
+from arena.games import traits_of
+from arena.games.faults import RulesFault, rules_blamed
 from arena.games.square import grid_for
 from arena.play.human_match import HumanMatch
 from arena.players.failure import BotFailure
@@ -35,11 +37,13 @@ def play_app(
     public = Public.of_match(match.replay())
 
     def page_json() -> dict[str, Any]:
-        frames[:] = frames_of(match.game, match.state.history, known=frames)
         where = f"Kept in {archive.latest}" if archive.latest else "Every game is kept in a file."
-        return _page_json(match, frames, public) | {
-            "kept": printable(public(archive.problem or where))
-        }
+        with rules_blamed():
+            frames[:] = frames_of(match.game, match.state.history, known=frames)
+            shown = _page_json(match, frames, public)
+        return shown | {"kept": printable(public(archive.problem or where))}
+
+    page_json()  # rules that cannot show the start fail here, in the terminal
 
     @app.get("/")
     def page() -> str:
@@ -70,7 +74,12 @@ def play_app(
             if body.get("revision", match.revision) != match.revision:
                 return page_json() | {"error": STALE, "stale": True}
             try:
-                said = {"hint": actions[action](move)}
+                with rules_blamed():
+                    said = {"hint": actions[action](move)}
+            except RulesFault as fault:
+                tell(str(fault))
+                cause = printable(public(fault.cause))
+                said = {"error": f"The game's rules are at fault: {cause}. The match is unchanged."}
             except (ArenaError, OSError) as error:
                 said = {"error": public(str(error))}
                 if isinstance(failure := error.__cause__, BotFailure):
@@ -88,13 +97,21 @@ def _page_json(match: HumanMatch, frames: list[Frame], public: Public) -> dict[s
     shown = set(now.marks())
 
     def preview(move: str) -> dict[str, Any]:
-        after = advance(match.state.copy(), now, move)
+        named = traits_of(game.name).cells_named(game, move)
+        listed = {"move": move, "cells": named, "note": "", "toggled": []}
+        try:
+            with rules_blamed():
+                after = advance(match.state.copy(), now, move)
+        except RulesFault:  # it is reported if the move is played
+            return listed
         changed = shown.symmetric_difference(after.marks())
         # The bot's last move stays marked while the pointer wanders.
         toggled = [sheet.number_of(mark) for mark in changed if mark.kind is not Kind.PLAYED]
-        return {"move": move, "note": after.note(), "toggled": toggled}
+        others = [cell for cell in after.cells(Kind.PLAYED) if cell not in named]
+        note = after.note() or (f"changes {', '.join(others)}" if others else "")
+        return listed | {"note": note, "toggled": toggled}
 
-    choices = {cell: list(map(preview, moves)) for cell, moves in match.moves_by_cell().items()}
+    moves = list(map(preview, match.state.legal_moves())) if match.persons_turn else []
     cells = {}
     if grid := grid_for(game):
         for cell in game.cells:
@@ -105,7 +122,7 @@ def _page_json(match: HumanMatch, frames: list[Frame], public: Public) -> dict[s
         "sheet": sheet.as_json(),
         "cells": cells,
         "pieces": {cell: [stone.color, stone.number] for cell, stone in now.stones.items()},
-        "choices": choices,
+        "moves": moves,
         "color": match.color,
         "canUndo": match.can_undo,
         "revision": match.revision,

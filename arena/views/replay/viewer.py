@@ -11,7 +11,7 @@ from arena.results.replays import Replay
 from arena.views.board.drawing import centre, empty_board, mark_shapes, stack
 from arena.views.board.frames import Frame, Kind, Mark, frames_of
 from arena.views.board.svg import picture_svg, shapes_svg
-from arena.views.replay.analysis import analysis_steps
+from arena.views.replay.analysis import analysis_json
 from arena.views.replay.notes import notes_json, values_json
 from arena.views.replay.text import output_tails
 from arena.views.web import render
@@ -70,14 +70,14 @@ def replay_page(replay: Replay, start: int, analysis: Analysis | None = None) ->
     shown = replay_json(replay, frames_of(replay.game, replay.moves), sheet)
     if replay.record and replay.record.notes:
         shown["notes"] = notes_json(replay.record)
-    steps = analysis_steps(replay.game, analysis) if analysis and analysis.moves else None
+    if analysis and analysis.moves:
+        shown["analysis"] = analysis_json(replay, analysis)
     return render(
         "replay.html",
         styles=["viewer", "analysis"],
         scripts=["score-chart", "viewer", "analysis", "replay"],
-        data={"replay": shown, "sheet": sheet.as_json(), "start": start, "analysis": steps},
+        data={"replay": shown, "sheet": sheet.as_json(), "start": start},
         replay=replay,
-        analysis=steps and analysis,
         position=printable(replay.state.position()),
         outputs=output_tails(replay.record) if replay.record else {},
     )

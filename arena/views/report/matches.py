@@ -2,17 +2,20 @@
 
 import json
 import shlex
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from arena.analysis.storage import latest_analysis
 from arena.errors import ArenaError
 from arena.games import traits_of
 from arena.results.replays import FORFEITS, stored_records
 from arena.results.report import Report
 from arena.stats.summaries import CAUSES
 from arena.views.public import Public
+from arena.views.replay.analysis import analysis_json
 from arena.views.replay.notes import notes_json
 from arena.views.report.embedding import FramedReplays, replays_of
 from arena.views.report.figures import bot_places, rows_of
@@ -57,7 +60,8 @@ def _replays(
     replays: dict[Any, Any] = {}
     boards: dict[str, FramedReplays] = {}
     records = stored_records(matches["folder"], matches["id"])
-    for key, label, record in zip(matches.index, matches["board"], records, strict=True):
+    rows = zip(matches.index, matches["folder"], matches["board"], records, strict=True)
+    for key, folder, label, record in rows:
         try:
             if label not in boards:
                 boards[label] = replays_of(record.load_game())
@@ -68,6 +72,8 @@ def _replays(
         sprites = boards[label].sheet.sprites
         drawn = len(sprites)
         shown = boards[label].add(replay)
+        if (analysis := latest_analysis(Path(folder), replay)) and analysis.moves:
+            shown["analysis"] = analysis_json(replay, public(analysis))
         room -= bytes_in_page([shown, sprites[drawn:]])
         if room < 0:
             break

@@ -34,11 +34,11 @@ def report_page(report: Report) -> str:
     data = figures_json(report) | {"games": games_json(report)}
     room = PAGE_BYTES - bytes_in_page(data) - LIST_BYTES - BOT_BYTES * len(data["bots"])
     data |= matches_json(report, public, min(room, REPLAY_BYTES))
-    replaying: list[str | Path] = ["score-chart", "viewer", "report/frames", *game_scripts(report)]
+    replaying: list[str | Path] = ["score-chart", "viewer", "analysis", "report/frames"]
     return render(
         "report.html",
-        styles=["viewer", "report", "charts"],
-        scripts=[*replaying, *(f"report/{name}" for name in SCRIPTS)],
+        styles=["viewer", "analysis", "report", "charts"],
+        scripts=[*replaying, *game_scripts(report), *(f"report/{name}" for name in SCRIPTS)],
         data=data,
         report=report,
         max_warnings=MAX_WARNINGS,

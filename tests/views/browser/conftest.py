@@ -71,3 +71,12 @@ def watched(page):
 def overflow(page):
     """By how much the page is too wide. Firefox's scroll bar takes some of the window."""
     return page.locator("html").evaluate("root => root.scrollWidth - root.clientWidth")
+
+
+def windows(page):
+    """Give the page a laptop's, a desktop's and a phone's window in turn, light and dark."""
+    for width, height in [(1366, 650), (1920, 1080), (360, 740)]:
+        page.set_viewport_size({"width": width, "height": height})
+        for scheme in ("light", "dark"):
+            page.emulate_media(color_scheme=scheme)
+            yield width

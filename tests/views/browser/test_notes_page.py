@@ -13,7 +13,9 @@ def test_each_move_shows_its_note_as_text_under_a_graph_of_both_values(page, tmp
     write_replay(replay, tmp_path / "match.html", 1, logs=True)
     page.goto((tmp_path / "match.html").as_uri())
     said = page.locator(".said")
-    expect(said).to_have_text(f"62% to win{replay.time_of(1)}Expects c3 d4depth 5")
+    expect(said).to_have_text(
+        f"Black gives itself 62% to win{replay.time_of(1)}Expects c3 d4depth 5"
+    )
     expect(page.locator(".params.black")).to_have_text("c=0.5, say=<b>")
     page.keyboard.press("ArrowRight")
     expect(said).to_contain_text("No note.")

@@ -16,28 +16,38 @@ class JudgedChart extends ChanceChart {
 }
 
 class AnalysisPanel {
-  /** `steps` has an entry for the start and one for each move. The viewer must be loaded. */
-  constructor(figure, viewer, steps) {
-    Object.assign(this, { figure, viewer, steps, side: $("select", figure) });
-    this.better = svg("g", { class: "better" });
+  constructor(figure, viewer) {
+    Object.assign(this, { figure, viewer, side: $("select", figure), better: svg("g", { class: "better" }) });
+    this.chart = new JudgedChart(figure, (number) => viewer.seek(number));
+    for (const button of $$("[data-step]", figure)) {
+      button.addEventListener("click", () => this.jump(Number(button.dataset.step)));
+    }
+    $(".decisive", figure).addEventListener("click", () => viewer.seek(viewer.replay.analysis.decisive));
+    this.side.addEventListener("change", () => this.show());
+    document.addEventListener("keydown", (event) => {
+      const modified = event.altKey || event.ctrlKey || event.metaKey;
+      if (MISTAKE_KEYS[event.key] && !modified && figure.offsetParent) this.jump(MISTAKE_KEYS[event.key]);
+    });
+  }
+
+  /** Of the replay that the viewer has just loaded. `steps` has an entry for the start and one for each move. */
+  load({ steps, judge, decisive } = {}) {
+    const { figure, viewer } = this;
+    this.steps = this.chart.steps = steps;
+    figure.hidden = !steps;
+    if (!steps) return;
     if (viewer.sheet.svg) viewer.board.firstChild.append(this.better);
     $$(".moves li b", viewer.root).forEach((move, n) => {
       const { mark, symbol } = steps[n + 1];
       if (mark) move.append(html("em", { class: mark, title: mark }, symbol));
     });
-    this.chart = new JudgedChart(figure, (number) => viewer.seek(number));
-    this.chart.steps = steps;
     this.chart.load({ ...viewer.chances.series, judge: steps.map((step) => step.black) });
     viewer.chances.figure.hidden = true; // this chart has its lines too
-    for (const button of $$("button", figure)) {
-      button.addEventListener("click", () => this.jump(Number(button.dataset.step)));
-    }
-    this.side.addEventListener("change", () => this.show());
-    document.addEventListener("keydown", (event) => {
-      const modified = event.altKey || event.ctrlKey || event.metaKey;
-      if (MISTAKE_KEYS[event.key] && !modified) this.jump(MISTAKE_KEYS[event.key]);
-    });
-    this.show();
+    $(".by", figure).textContent = `Shaded: proven. Judge: ${judge}`;
+    $(".decisive", figure).hidden = !decisive;
+    if (!decisive) return;
+    const { move, mover } = viewer.frames[decisive];
+    $(".decisive", figure).replaceChildren(`Decisive move: ${decisive}. `, piece(mover), ` ${move}`);
   }
 
   /** The nearest marked move in a direction, going round at the ends; undefined if there is none. */
@@ -54,10 +64,11 @@ class AnalysisPanel {
   }
 
   show() {
+    if (!this.steps) return;
     const { mark, text, better } = this.steps[this.viewer.at];
     populate($(".verdict", this.figure), { class: `verdict ${mark ?? ""}` }, []).textContent = text;
     this.better.innerHTML = better; // shapes that Python drew
     this.chart.show(this.viewer.at);
-    for (const button of $$("button", this.figure)) button.disabled = !this.mistake(1);
+    for (const button of $$("[data-step]", this.figure)) button.disabled = !this.mistake(1);
   }
 }

@@ -26,9 +26,10 @@ function chancesOfBlack(frames, values, color) {
   });
 }
 
-function valueInWords(value) {
-  if (value === 0 || value === 1) return value ? "claims a win" : "claims a loss";
-  return `${value > 0.99 ? ">99" : value < 0.01 ? "<1" : Math.round(100 * value)}% to win`;
+function valueInWords(value, color) {
+  const side = color === "black" ? "Black" : "White";
+  if (value === 0 || value === 1) return `${side} claims a ${value ? "win" : "loss"}`;
+  return `${side} gives itself ${value > 0.99 ? ">99" : value < 0.01 ? "<1" : Math.round(100 * value)}% to win`;
 }
 
 class Viewer {
@@ -39,6 +40,7 @@ class Viewer {
     this.scrub = $(".scrub", root);
     this.chart = new ScoreChart($(".score-chart", root), (number) => this.seek(number));
     this.chances = new ChanceChart($(".chance-chart:not(.analysis)", root), (number) => this.seek(number));
+    this.analysis = $(".analysis", root) && new AnalysisPanel($(".analysis", root), this);
     this.scrub.addEventListener("input", () => this.seek(Number(this.scrub.value)));
     for (const button of $$("[data-action]", root)) {
       button.addEventListener("click", () => this.act(button.dataset.action));
@@ -70,6 +72,7 @@ class Viewer {
     this.chances.load({ black: chances("black"), white: chances("white") });
     $(".said", this.root).hidden = !replay.values;
     $(".said", this.root).classList.toggle("prints", replay.notes?.some((note) => note?.[2]) ?? false);
+    this.analysis?.load(replay.analysis);
     this.open(number ?? this.last);
   }
 
@@ -155,6 +158,7 @@ class Viewer {
     if (this.replay.values) this.showNote(frame);
     this.chart.show(number);
     this.chances.show(number);
+    this.analysis?.show();
     this.onShow(number);
   }
 
@@ -195,7 +199,7 @@ class Viewer {
     const value = values[this.at - 1] ?? null;
     const [line, text, printed] = notes?.[this.at - 1] ?? [];
     const parts = [
-      move && html("p", { class: "head" }, piece(mover), html("b", {}, value === null ? `Move ${this.at}` : valueInWords(value)),
+      move && html("p", { class: "head" }, piece(mover), html("b", {}, value === null ? `Move ${this.at}` : valueInWords(value, mover)),
         html("span", { class: "muted" }, time)),
       line && html("p", { class: "line" }, html("span", { class: "muted" }, "Expects "), line),
       text && html("p", { class: "text" }, text),
