@@ -32,9 +32,8 @@ if TYPE_CHECKING:
 @click.option(
     "--method",
     type=click.Choice(METHODS, case_sensitive=False),
-    default=METHODS[0],
-    show_default=True,
-    help="TrueSkill run to convergence, one pass of it, or Elo.",
+    help="TrueSkill run to convergence, one pass of it, or Elo.  "
+    "[default: trueskill; for a ladder, its own Elo]",
 )
 @click.option("--game", metavar="G", help="Only the matches of this game.")
 @click.option("--size", type=int, metavar="N", help="Only the matches at this board size.")
@@ -53,7 +52,7 @@ if TYPE_CHECKING:
 def command(
     results: tuple[Path, ...],
     form: str,
-    method: str,
+    method: str | None,
     game: str | None,
     size: int | None,
     out: Path | None,
@@ -107,7 +106,7 @@ def publish(folder: Path, form: str = "table") -> None:
 
 def _build(
     folders: Sequence[Path],
-    method: str = METHODS[0],
+    method: str | None = None,
     game: str | None = None,
     size: int | None = None,
 ) -> "Report":

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 import click
 
 from arena.cli.interrupts import interrupt_on_hangup
+from arena.cli.options import port_option
 from arena.cli.output import Unread, stop_when_unread
+from arena.errors import InputError
 
 if TYPE_CHECKING:
     from arena.tournament.watching import Snapshot, Watcher
@@ -22,7 +24,8 @@ RESIZE_INTERVAL = 0.2
 @click.command("watch")
 @click.argument("results", type=Path)
 @click.option("--web", is_flag=True, help="Serve a page for a projector, on this machine.")
-def command(results: Path, web: bool) -> None:
+@port_option
+def command(results: Path, web: bool, port: int | None) -> None:
     """Follow a run from another terminal, or in a browser.
 
     It only reads, and waits if the run has not begun. It goes on until Ctrl-C; printing to a file
@@ -37,10 +40,12 @@ def command(results: Path, web: bool) -> None:
 
     from arena.tournament.watching import watching
 
+    if port and not web:
+        raise InputError("--port needs --web")
     interrupt_on_hangup()  # to remove the temporary copy
     with watching(results) as watcher:
         if web:
-            serve(watcher)
+            serve(watcher, port)
         elif sys.stdout and sys.stdout.isatty() and not Console().is_dumb_terminal:
             redraw(watcher)
         else:
@@ -118,7 +123,7 @@ def wait_for_reader(seconds: float) -> None:
         raise Unread
 
 
-def serve(watcher: "Watcher") -> None:
+def serve(watcher: "Watcher", port: int | None) -> None:
     from threading import Thread
 
     from arena.cli.browser import announce
@@ -126,7 +131,7 @@ def serve(watcher: "Watcher") -> None:
     from arena.views.web.serving import listen
 
     seen = watcher.refresh()
-    server = listen(watch_app(lambda: seen))
+    server = listen(watch_app(lambda: seen), port)
     Thread(target=server.serve_forever, daemon=True).start()
     announce(f"http://{server.host}:{server.port}/")
     for seen in snapshots(watcher):  # noqa: B007 (requests use it)

@@ -23,7 +23,10 @@ def summarize(
     for number, found in enumerate(findings, 1):
         for panel in (_levels(found), _first_moves(found)):
             own = replace(
-                panel, name=f"{panel.name}-{number}", title=f"{panel.title}: {found.board}"
+                panel,
+                name=f"{panel.name}-{number}",
+                board=found.board,
+                title=f"{panel.title}: {found.board}",
             )
             panels.append(own if len(findings) > 1 else panel)
     sentences = tuple(verdict(study, findings)) if finished else (_UNFINISHED,)

@@ -108,6 +108,11 @@ class Format(ABC):
         """Whether it `stops_early` at the results so far."""
         return False
 
+    @property
+    def decided(self) -> float:
+        """How near the results so far have come to making it `finished`, from 0 to 1."""
+        return 0
+
     def status(self) -> list[str]:
         """Phrases for the line that shows progress."""
         return []

@@ -11,6 +11,7 @@ import pandas as pd
 from arena.formats.ladder import NEWCOMER_CHECKS, Ladder
 from arena.results.summary import Chart, Column, Panel, Summary
 from arena.specs import join_spec
+from arena.stats import LADDER_ELO
 from arena.stats.ratings.outcomes import Z95
 from arena.stats.ratings.paired import Cycle, Meetings, cycles, rate, unbounded
 from arena.stats.summaries import CAUSES
@@ -55,7 +56,12 @@ def with_findings(summary: Summary, ladder: Ladder, matches: pd.DataFrame, out: 
     }
     verdict = tuple(findings.verdict(subject, compared))
     return replace(
-        summary, panels=(panel,), panels_lead=True, verdict=verdict, fields={"ladder": fields}
+        summary,
+        method=LADDER_ELO,
+        panels=(panel,),
+        panels_lead=True,
+        verdict=verdict,
+        fields={"ladder": fields},
     )
 
 
@@ -96,7 +102,7 @@ class _Findings:
         anchor, field = self.places[self.anchor], self.ladder.field
         if self.played.any():
             time = self.ladder.settings["bots"][self.anchor]["time"]
-            yield f"Elo is against {self.anchor}, at a clock of {time}."
+            yield f"Ranked by Elo against {self.anchor}, at a clock of {time}."
         if swept := [field[bot] for bot in unbounded(self.meetings, anchor)]:
             yield (
                 f"Only clean sweeps link {few(swept)} to {self.anchor}, so that gap may be "
@@ -207,7 +213,7 @@ def _count(bots: "pd.Series[str]", ladder: Ladder) -> "pd.Series[int]":
 
 def _table(rows: list[dict[str, Any]]) -> list[Column]:
     """The strongest first."""
-    rows = sorted(rows, key=lambda row: (row["elo"] is None, -(row["elo"] or 0)))
+    rows = sorted(rows, key=lambda row: (row["elo"] is None, -round(row["elo"] or 0, 5)))
 
     def interval(row: dict[str, Any]) -> str:
         return f"{row['low']:z.0f} to {row['high']:z.0f}" if row["low"] != row["high"] else "-"

@@ -58,6 +58,10 @@ class SequentialTest(RoundRobin):
     def finished(self) -> bool:
         return self._test.verdict is not None or self._repeats_in_a_row >= self._patience
 
+    @property
+    def decided(self) -> float:
+        return min(1, max(self._test.llr / bound for bound in self._test.bounds))
+
     def status(self) -> list[str]:
         lower, upper = self._test.bounds
         return [f"LLR {self._test.llr:+.2f} (stops at {lower:+.2f} or {upper:+.2f})"]
@@ -75,7 +79,8 @@ class SequentialTest(RoundRobin):
     def summary(self, store: Store, matches: pd.DataFrame) -> Summary:
         for result in schedule.results(store):
             self.add(result)
-        summary = super().summary(store, matches)
+        title = f"SPRT ({self._test.elo0:g} against {self._test.elo1:g} Elo)"
+        summary = replace(super().summary(store, matches), title=title)
         if self.finished:
             summary = replace(summary, scheduled=store.played(), planned=store.played())
         if not len(matches):

@@ -1,8 +1,8 @@
 """Everything that any view shows of some results."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,10 @@ from arena.results import Results, warnings
 from arena.results.remarks import remarks_on, with_remarks
 from arena.results.sources import Merged, Source, Summarize, read_folders
 from arena.results.summary import Summary
-from arena.stats import summaries
+from arena.stats import LADDER_ELO, summaries
 from arena.stats.duel import Duel, summarize_duel
-from arena.stats.ratings.outcomes import Ints
+from arena.stats.ratings.outcomes import Fit, Ints, Outcomes
+from arena.stats.ratings.paired import fit_ladder
 from arena.stats.ratings.rater import Rater, outcomes_of
 from arena.stats.standings import comparable, games_played, standings
 from arena.store.frames import with_plays
@@ -119,12 +120,12 @@ class Report:
     @property
     def unit(self) -> str:
         """What to call a rating."""
-        return "Elo" if self.method == "elo" else "TrueSkill"
+        return "Elo" if self.method in ("elo", LADDER_ELO) else "TrueSkill"
 
 
 def build_report(
     folders: Sequence[Path],
-    method: str = "trueskill",
+    method: str | None = None,
     game: str | None = None,
     size: int | None = None,
     *,
@@ -147,12 +148,12 @@ def build_report(
         title=f"{title} ({', '.join(board.label for board in boards)})" if filtered else title,
         sources=tuple(sources),
         summary=summary,
-        method=method,
+        method=rules.rater.method,
         played=sum(source.played for source in sources),
         matches=matches,
         overall=overall,
         boards=sections,
-        rate_history=lambda: rules.rater.history(outcomes_of(_comparable(rated)), bots),
+        rate_history=lambda: rules.history(matches),
         byes=overall.byes,
         rounds=summaries.pairing_scores(matches if summary.by_round else matches[:0]),
         duel=summarize_duel(rated) if len(bots) == 2 and len(rated) else None,
@@ -175,7 +176,7 @@ def build_report(
 def read_results(folder: Path, *, summarize: Summarize) -> Results:
     """The matches and the default standings, without the cost of a whole report."""
     merged = read_folders([folder], summarize)
-    section = _Rules.of(merged, "trueskill").section(merged.matches, merged.boards)
+    section = _Rules.of(merged).section(merged.matches, merged.boards)
     # Categories save memory, but surprise whoever groups or compares by them.
     texts = merged.matches.select_dtypes("category").columns
     matches = merged.matches.astype(dict.fromkeys(texts, object)).infer_objects()
@@ -199,16 +200,16 @@ class _Rules:
     all_boards: int
 
     @classmethod
-    def of(cls, merged: Merged, method: str) -> "_Rules":
+    def of(cls, merged: Merged, method: str | None = None) -> "_Rules":
         first, summaries = merged.sources[0], merged.summaries
         rating = dict(first.settings.get("rating") or {})
         forfeits = rating.pop("forfeits", True)
-        rater = Rater(method, rating)
         if len(summaries) == 1:
+            rater = Rater(method or summaries[0].method, rating)
             return cls(summaries[0], rater, forfeits, tuple(first.byes), len(first.boards))
         scheduled = sum(summary.scheduled for summary in summaries)
         summary = Summary(format="merged", title="Merged", scheduled=scheduled, planned=scheduled)
-        return cls(summary, rater, forfeits, (), 0)
+        return cls(summary, Rater(method or summary.method, rating), forfeits, (), 0)
 
     def rated(self, matches: pd.DataFrame) -> pd.DataFrame:
         """Mirrors count, since without them one name would have had only Black's matches."""
@@ -216,8 +217,8 @@ class _Rules:
         return matches if self.rates_forfeits else matches[~matches["end"].isin(summaries.CAUSES)]
 
     def section(self, matches: pd.DataFrame, boards: Sequence[Board]) -> Section:
-        outcomes, sides = outcomes_of(_comparable(self.rated(matches))), summaries.sides_of(matches)
-        fit, groups = self.rater.fit(outcomes), outcomes.tally().groups
+        outcomes, sides = self._outcomes(matches), summaries.sides_of(matches)
+        fit, groups = next(self._fits(matches, outcomes, [len(outcomes)])), outcomes.tally().groups
         byes = self._byes_on(len(boards))
         games = games_played(*_who_played_what(matches))
         table, ranked_by = standings(sides, games, fit, groups, byes, self.summary.ranked_by)
@@ -238,10 +239,25 @@ class _Rules:
             byes=byes,
         )
 
+    def history(self, matches: pd.DataFrame) -> pd.DataFrame:
+        outcomes, bots = self._outcomes(matches), list(matches["black"].cat.categories)
+        return self.rater.history(outcomes, bots, partial(self._fits, matches))
+
+    def _outcomes(self, matches: pd.DataFrame) -> Outcomes:
+        return outcomes_of(_comparable(self.rated(matches)))
+
+    def _fits(
+        self, matches: pd.DataFrame, outcomes: Outcomes, stops: Sequence[int]
+    ) -> Iterator[Fit]:
+        """A ladder rates every match, and by pairs, of which `outcomes` know nothing."""
+        if self.rater.method == LADDER_ELO:
+            return (fit_ladder(matches[:stop]) for stop in stops)
+        return self.rater.fits(outcomes, stops)
+
     def _byes_on(self, boards: int) -> tuple[Bye, ...]:
         """A bye stands for a pairing on every board, so each board has its share."""
         whole = max(self.all_boards, 1)
-        return tuple(Bye(b.round, b.bot, b.points * boards / whole) for b in self.byes)
+        return tuple(Bye(b.round, b.bot, b.points * boards / whole, b.walkover) for b in self.byes)
 
 
 def _who_played_what(matches: pd.DataFrame) -> tuple[int, Ints, Ints, Ints]:

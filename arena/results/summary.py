@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from math import isfinite
 from typing import Any, Self
 
-from arena.stats import BY_RATING
+from arena.stats import BY_RATING, METHODS
 
 
 @dataclass(frozen=True)
@@ -91,6 +91,7 @@ class Panel:
 
     name: str  # its anchor in a page, and the stem of its plot
     title: str
+    board: str | None = None  # its label, if the panel is about one board of several
     lines: Sequence[str] = ()
     code: Sequence[str] = ()  # lines to paste, which are never wrapped
     table: Sequence[Column] = ()
@@ -105,6 +106,7 @@ class Summary:
     scheduled: int
     planned: int  # with the matches that are not paired yet
     ranked_by: tuple[str, ...] = BY_RATING  # columns of the standings, if chances were equal
+    method: str = METHODS[0]  # of rating, unless the reader asks for another
     by_round: bool = False  # the pairings of each round are worth showing
     rates_bots: bool = True  # False if the entrants are only roles, whose ratings say nothing
     judges_boards: bool = False  # it says itself whether they are fair, so a report does not

@@ -32,17 +32,17 @@ def standings(
     games: Flags,
     fit: Fit,
     groups: Ints,
-    byes: Iterable[tuple[int, str, float]],
+    byes: Iterable[tuple[int, str, float, bool]],
     ranked_by: tuple[str, ...],
 ) -> Standings:
     """One row for each category of `sides["bot"]`, which `games`, `fit` and `groups` follow too.
 
     A row of `sides` may be the sum of many, if a column `pairings` says in how many rounds.
-    `games` is from `games_played`. A bye is a round, a bot and its points.
+    `games` is from `games_played`. A bye is a round, a bot, its points, and if it was a walkover.
     """
     table = totals(sides, ["bot"], every_bot=True).reset_index().astype({"bot": str})
     bye_points: dict[str, float] = defaultdict(float)
-    for _, bot, points in byes:
+    for _, bot, points, _ in byes:
         bye_points[bot] += points
     given = np.array([bye_points[bot] for bot in table["bot"]])
     table["points"] += given
@@ -60,7 +60,7 @@ def standings(
     if ranked_by != BY_RATING and at_stake[at_stake > 0].nunique() <= 1 and _share_games(games):
         table = _ranked(table, (at_stake > 0).astype(int), table[list(ranked_by)])
     else:
-        keys = _rating_keys(table, sides)
+        keys = _rating_keys(table, sides) if fit.has_prior else table[list(BY_RATING)]
         table, ranked_by = _ranked(table, table["group"], keys), tuple(keys.columns)
     chance = _chance_over_next(table, fit)
     close = chance.between(1 - SURE, SURE).astype("boolean").where(table["group"] > 0)

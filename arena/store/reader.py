@@ -48,6 +48,11 @@ class Bye(NamedTuple):
     round: int
     bot: str
     points: float
+    walkover: bool = False  # it had an opponent, who withdrew
+
+    @property
+    def kind(self) -> str:
+        return "walkover" if self.walkover else "bye"
 
 
 class Store:
@@ -97,12 +102,12 @@ class Store:
     def byes(self) -> list[Bye]:
         """Also the points for matches whose other bot withdrew."""
         query = """
-            SELECT round, name, points FROM byes JOIN bots ON id = bot UNION ALL
-            SELECT round, name, CAST(count(*) AS REAL) FROM cancelled c
+            SELECT round, name, points, 0 FROM byes JOIN bots ON id = bot UNION ALL
+            SELECT round, name, CAST(count(*) AS REAL), 1 FROM cancelled c
             CROSS JOIN pairs p ON p.id = (c.id + 1) / 2 JOIN bots b ON b.id = walkover
             GROUP BY round, name ORDER BY round
         """
-        return [Bye(*row) for row in self.db.execute(query)]
+        return [Bye(r, bot, points, bool(w)) for r, bot, points, w in self.db.execute(query)]
 
     def played(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM matches").fetchone()[0])

@@ -20,7 +20,7 @@ from arena.store import schedule
 from arena.store.database import DATABASE
 from arena.store.lock import is_claimed
 from arena.store.mirror import LATEST, Mirror, Portion, mirror_of
-from arena.store.reader import EmptyStore, Store, nearby_results, not_results
+from arena.store.reader import Bye, EmptyStore, Store, nearby_results, not_results
 
 FINDINGS_SHARE = 0.05  # of the time, for the figures that take all matches
 PACE_SECONDS = 600  # the time left goes by the matches of so long
@@ -48,7 +48,7 @@ class Round:
     number: int
     of: int
     pairings: tuple[Pairing, ...]
-    byes: tuple[str, ...]
+    byes: tuple[Bye, ...]  # and walkovers
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,7 @@ class Figures:
     forfeits: int
     may_stop: bool  # before all that is planned
     status: tuple[str, ...]  # the format's own
+    decided: float  # how near the format is to stopping early, from 0 to 1
     round: Round | None
     latest: tuple[Record, ...]  # the newest first
     latest_forfeits: tuple[Record, ...]
@@ -109,6 +110,7 @@ class _Event:
             forfeits=totals.forfeits,
             may_stop=bool(self._format and self._format.stops_early),
             status=tuple(self._format.status()) if self._format else (),
+            decided=self._format.decided if self._format else 0,
             round=self._round() if report.summary.by_round else None,
             latest=tuple(self._latest),
             latest_forfeits=tuple(map(store.record, self._forfeits)),
@@ -159,8 +161,7 @@ class _Event:
                 was.second_points + result.matches - result.points,
                 was.left + sum(match not in settled for match in ids),
             )
-        paired = {bot for bots in pairings for bot in bots}  # their points are walkovers
-        byes = (bye.bot for bye in store.byes() if bye.round == number and bye.bot not in paired)
+        byes = (bye for bye in store.byes() if bye.round == number)
         return Round(number, self._format.rounds, tuple(pairings.values()), tuple(byes))
 
 

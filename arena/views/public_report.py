@@ -40,7 +40,7 @@ class PublicReport(Public):
             case Board():  # its game is loaded by its options
                 return Board(self.text(value.label), *value[1:])
             case Bye():
-                return Bye(value.round, self.text(value.bot), value.points)
+                return Bye(value.round, self.text(value.bot), value.points, value.walkover)
             case Column() if value.ends:
                 cells = map(public_detail, value.cells, map(End, value.ends))
                 return replace(value, cells=list(cells))

@@ -43,10 +43,13 @@ def contents(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in files}
 
 
-def assert_same_report(now, then):
+def assert_same_report(printed, now, then):
     keys = ["format", "played", "scheduled", "matches", "distinct"]
     keys += ["start", "best", "spec", "check", "parameters", "finished", "ladder"]
     assert_keeps(now, {key: then[key] for key in keys if key in then})
+    if then["format"] == "ladder":  # its own Elo rates it now, and `--method` gives the old figures
+        options = ["--format", "json", "--method", then["method"]]
+        now = json.loads(printed("report", "results/ladder", *options))
     assert_same_standings(now["standings"], then["standings"], "points" in then["ranked_by"])
 
 
@@ -63,7 +66,7 @@ def test_a_folder_opens_whole(printed, name):
 )
 def test_the_report_is_as_the_release_gave_it(printed, name):
     report = json.loads(printed("report", copy_of(name), "--format", "json"))
-    assert_same_report(report, released(name, "report.json"))
+    assert_same_report(printed, report, released(name, "report.json"))
 
 
 @pytest.mark.parametrize("name", PLAY)
@@ -80,7 +83,7 @@ def test_a_half_played_folder_goes_on_as_under_the_release(printed, name):
     assert 0 < len(before) < len(after)
     assert_keeps([now[record["id"]] for record in before], before)
     assert_keeps(list(now.values()), [without(r, "seconds", "fingerprint") for r in after])
-    assert_same_report(json.loads(report), released(name, "resumed.json"))
+    assert_same_report(printed, json.loads(report), released(name, "resumed.json"))
 
 
 def test_every_bot_of_the_cup_has_matches_behind_it_and_ahead_of_it():

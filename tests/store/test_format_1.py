@@ -33,7 +33,7 @@ def test_every_record_is_exported_and_imported_as_it_was(arena, tmp_path, cup):
 
 def test_all_that_is_not_exported_is_there_too(cup):
     with open_store(cup) as store:
-        assert store.byes() == [(1, "bots:Cheat", 4), (2, "Zoë", 4)]
+        assert store.byes() == [(1, "bots:Cheat", 4, False), (2, "Zoë", 4, False)]
         assert store.meta("skipped") == {"bots:Broken": "plays chess, not swarm"}
         assert store.meta("versions")["arena"] == "0.1.0"
         assert store.meta("settings")["bots"]["quick"]["params"] == {"iterations": 20}

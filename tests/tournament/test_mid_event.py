@@ -67,7 +67,7 @@ def test_in_a_swiss_the_opponent_gets_what_was_left_of_the_pairing(tmp_path):
     assert after[:11] == before[:11] and [r.round for r in after[11:]] == [3] * 4
     assert gone not in {bot for r in after[11:] for bot in (r.black, r.white)}
     walkover, bye = report.byes
-    assert (walkover, bye.round) == ((2, rival, 1), 3) and bye.bot not in (rival, gone)
+    assert (walkover, bye.round) == ((2, rival, 1, True), 3) and bye.bot not in (rival, gone)
     assert report.played == report.summary.planned == 15
     assert sum(points(report).values()) == 15 + 1 + 2
 

@@ -115,7 +115,11 @@ def test_it_follows_a_swiss_through_a_redo_a_changed_field_and_a_fresh_start(tmp
         assert (snapshot.phase, round_.number, round_.of) == (Phase.FINISHED, 2, 2)
         [pairing], last = round_.pairings, build_report([folder]).rounds.iloc[-1]
         assert (pairing.first, pairing.first_points) == (last["first"], last["first_points"])
-        assert {pairing.first, pairing.second, *round_.byes} == {"ann", "bob", "cy"}
+        assert {pairing.first, pairing.second, *(bye.bot for bye in round_.byes)} == {
+            "ann",
+            "bob",
+            "cy",
+        }
 
         redo.set_aside(folder, [3], Selection())
         snapshot = agrees(watcher, folder)

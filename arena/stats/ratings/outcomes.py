@@ -82,6 +82,7 @@ class Fit:
     mu: Floats
     sigma: Floats
     covariance: Floats
+    has_prior: bool = True  # which holds a bot with few matches near the middle
 
     @property
     def margin(self) -> Floats:

@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import expit, logit, ndtri
 
 from arena.stats.ratings.batch import ELO
-from arena.stats.ratings.outcomes import Z95, Floats, Ints
+from arena.stats.ratings.outcomes import Z95, Fit, Floats, Ints
 
 MAX_STEPS = 100
 PRIOR_VARIANCE = 3.0  # a meeting's own spread counts for half after six even pairs
@@ -170,6 +170,16 @@ def rate(meetings: Meetings) -> Ratings:
     dispersion = (found + usual * PRIOR_VARIANCE) / (expected + PRIOR_VARIANCE)
     inverse = np.linalg.inv(laplacian(expected) + _centring(groups))
     return Ratings(skill, inverse @ laplacian(dispersion * expected) @ inverse, groups, dispersion)
+
+
+def fit_ladder(matches: pd.DataFrame) -> Fit:
+    """Elo against the first bot of each group, in the order of the categories of `black`."""
+    ratings = rate(Meetings.in_frame(matches, list(matches["black"].cat.categories)))
+    first = np.unique(ratings.groups, return_index=True)[1][ratings.groups]
+    covariance = ratings.covariance - ratings.covariance[first]
+    covariance = (covariance - covariance[:, first]) * ELO**2
+    elo = ELO * (ratings.skill - ratings.skill[first])
+    return Fit(elo, np.sqrt(covariance.diagonal()), covariance, has_prior=False)
 
 
 def unbounded(meetings: Meetings, bot: int) -> list[int]:

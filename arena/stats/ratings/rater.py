@@ -1,6 +1,6 @@
 """Rating a frame of matches by one of the methods, at its end or along the way."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -9,7 +9,7 @@ import pandas as pd
 from trueskill import TrueSkill
 
 from arena.errors import InputError, did_you_mean
-from arena.stats import METHODS
+from arena.stats import LADDER_ELO, METHODS
 from arena.stats.ratings.batch import fit_elo, fit_trueskill
 from arena.stats.ratings.online import OnlineRatings
 from arena.stats.ratings.outcomes import Fit, Outcomes, Tally
@@ -17,6 +17,8 @@ from arena.stats.ratings.outcomes import Fit, Outcomes, Tally
 MAX_BOTS = 4000  # a fit holds a few matrices with a row and a column for each
 MOST_CHECKPOINTS, FEWEST_CHECKPOINTS = 50, 8
 HISTORY_EFFORT = 10_000_000  # checkpoints times the square of the number of bots
+
+Fits = Callable[[Outcomes, Sequence[int]], Iterator[Fit]]  # a fit for each checkpoint
 
 
 @dataclass(frozen=True)
@@ -27,22 +29,24 @@ class Rater:
     parameters: Mapping[str, float]
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
+        if self.method not in (*METHODS, LADDER_ELO):
             hint = did_you_mean(self.method, METHODS)
             raise InputError(f"no rating method is called {self.method!r}{hint}")
 
     def fit(self, outcomes: Outcomes) -> Fit:
-        return next(self._fits(outcomes, [len(outcomes)]))
+        return next(self.fits(outcomes, [len(outcomes)]))
 
     def fit_tally(self, tally: Tally) -> Fit:
         """Without the order of the matches, which only the method `online` needs."""
         return fit_elo(tally) if self.method == "elo" else fit_trueskill(tally, self._env(tally))
 
-    def history(self, outcomes: Outcomes, bots: Sequence[str]) -> pd.DataFrame:
+    def history(
+        self, outcomes: Outcomes, bots: Sequence[str], fits: Fits | None = None
+    ) -> pd.DataFrame:
         """The ratings at evenly spaced checkpoints, of the bots that had played by then."""
         columns = ["matches", "bot", "mu", "low", "high"]
         checkpoints = _checkpoints(outcomes)
-        ratings = [(fit.mu, fit.margin) for fit in self._fits(outcomes, checkpoints)]
+        ratings = [(fit.mu, fit.margin) for fit in (fits or self.fits)(outcomes, checkpoints)]
         if not ratings:
             return pd.DataFrame(columns=columns)
         mu, margin = np.concatenate(ratings, axis=1)
@@ -54,7 +58,7 @@ class Rater:
         table = pd.DataFrame(dict(zip(columns, values, strict=True)))
         return table[np.tile(debut, len(checkpoints)) < played].reset_index(drop=True)
 
-    def _fits(self, outcomes: Outcomes, checkpoints: Sequence[int]) -> Iterator[Fit]:
+    def fits(self, outcomes: Outcomes, checkpoints: Sequence[int]) -> Iterator[Fit]:
         if outcomes.bots > MAX_BOTS:
             raise InputError(
                 f"{outcomes.bots:,} bots are too many to rate; {MAX_BOTS:,} is the most"

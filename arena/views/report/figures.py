@@ -12,14 +12,14 @@ from arena.games import Game, traits_of
 from arena.games.square import SquareGrid, grid_for
 from arena.results.remarks import with_remarks
 from arena.results.report import Report, Section
-from arena.results.summary import Chart
+from arena.results.summary import Chart, Column
 from arena.stats.balance import AlikeMoves, Share, balance_of, pool_first_moves
 from arena.stats.fairness import score_of
 from arena.stats.summaries import pairing_scores
 from arena.store.reader import Board
 from arena.views.board.drawing import centre
 from arena.views.labels import short_names
-from arena.views.tables.wording import apart, rank_keys
+from arena.views.tables.wording import apart, rank_rule
 from arena.wording import duration, one_line, printable
 
 CROSS_BOTS = 64  # a heat map of more could not be read
@@ -54,7 +54,7 @@ def figures_json(report: Report) -> dict[str, Any]:
         "overall": _section(report, report.overall, places),
         "boards": [_section(report, section, places) for section in report.boards],
         "history": _table(history[history["bot"] < MAX_HISTORY_BOTS]),
-        "withdrawals": bool(report.settings.get("withdrawn")),
+        "tables": [columns_json(panel.table) for panel in report.summary.panels if panel.table],
         "charts": [chart_json(chart) for panel in report.summary.panels for chart in panel.charts],
     }
 
@@ -63,6 +63,13 @@ def _shortened(names: list[str], width: int) -> dict[int, str]:
     """By place, for those that do not fit."""
     labels = short_names(names, width)
     return {place: labels[name] for place, name in enumerate(names) if labels[name] != name}
+
+
+def columns_json(columns: Sequence[Column]) -> list[dict[str, Any]]:
+    return [
+        {"title": printable(c.title), "cells": [*map(printable, c.cells)], "left": c.left}
+        for c in columns
+    ]
 
 
 def chart_json(chart: Chart) -> dict[str, Any]:
@@ -98,13 +105,13 @@ def _section(report: Report, section: Section, places: dict[str, int]) -> dict[s
         "played": section.played,
         "groups": section.groups,
         "rankedBy": section.ranked_by,
-        "rule": printable(
-            " ".join([f"Ranked by {rank_keys(report, section)}.", *apart(report, section)])
-        ),
+        "rule": printable(" ".join([rank_rule(report, section), *apart(report, section)])),
         "bots": _table(_numbered(bots, places, "bot")),
         "crossBots": len(top),
         "cross": _table(_numbered(cross, places, "bot", "opponent")),
-        "byes": [[b.round, places[b.bot], b.points] for b in section.byes if b.bot in places],
+        "byes": [
+            [b.round, places[b.bot], b.points, b.kind] for b in section.byes if b.bot in places
+        ],
         **_rounds(report, section, places),
     }
 

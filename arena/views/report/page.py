@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from arena.results.report import Report
+from arena.results.summary import Column
 from arena.views.public_report import PublicReport
 from arena.views.report.embedding import game_scripts
-from arena.views.report.figures import figures_json, games_json
+from arena.views.report.figures import columns_json, figures_json, games_json
 from arena.views.report.matches import bytes_in_page, matches_json
 from arena.views.tables.wording import unfinished
 from arena.views.web import render
@@ -32,21 +33,29 @@ def report_page(report: Report) -> str:
     public = PublicReport(report)
     report = public(report)
     data = figures_json(report) | {"games": games_json(report)}
+    data["entered"] = [_entered(source.settings.get("bots") or {}) for source in report.sources]
     room = PAGE_BYTES - bytes_in_page(data) - LIST_BYTES - BOT_BYTES * len(data["bots"])
     data |= matches_json(report, public, min(room, REPLAY_BYTES))
     replaying: list[str | Path] = ["score-chart", "viewer", "analysis", "report/frames"]
     return render(
         "report.html",
-        styles=["viewer", "analysis", "report", "charts"],
+        styles=["viewer", "analysis", "table", "report", "charts"],
         scripts=[*replaying, *game_scripts(report), *(f"report/{name}" for name in SCRIPTS)],
         data=data,
         report=report,
         max_warnings=MAX_WARNINGS,
-        describe=_describe,
         lines=_lines,
         shown=_shown,
         unfinished=unfinished(report),
     )
+
+
+def _entered(bots: dict[str, Any]) -> list[dict[str, Any]]:
+    titles = {"use": "Uses", "params": "Parameters", "time": "Time", "fingerprint": "Fingerprint"}
+    cells = {
+        t: [_describe(bot.get(key) or "") for bot in bots.values()] for key, t in titles.items()
+    }
+    return columns_json([Column(*each, left=True) for each in ({"Bot": [*bots]} | cells).items()])
 
 
 def _shown(settings: dict[str, Any]) -> dict[str, str]:

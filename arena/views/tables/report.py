@@ -101,17 +101,17 @@ def _notes(report: Report) -> Iterator[str]:
     if report.overall.standings["chance_over_next"].notna().any():
         yield "Vs next: chance of being stronger than the bot below (~ is too close to call)."
     yield from wording.apart(report, report.overall)
-    if report.byes:
-        byes = (f"{bye.bot} (round {bye.round}, +{points(bye.points)})" for bye in report.byes)
-        kinds = "Byes and walkovers" if report.settings.get("withdrawn") else "Byes"
-        yield f"{kinds}: {', '.join(byes)}."
+    for title, walkover in (("Byes", False), ("Walkovers", True)):
+        if byes := [bye for bye in report.byes if bye.walkover == walkover]:
+            listed = (f"{bye.bot} (round {bye.round}, +{points(bye.points)})" for bye in byes)
+            yield f"{title}: {', '.join(listed)}."
     if report.skipped:
         yield f"Skipped, as they could not start: {', '.join(report.skipped)}."
 
 
 def standings_table(report: Report, section: Section) -> Table:
     rows = with_remarks(section.standings, report.remarks)
-    digits = 0 if report.method == "elo" else 1
+    digits = 0 if report.unit == "Elo" else 1
     results = ["wins", "draws", "losses"] if rows["draws"].any() else ["wins", "losses"]
     table = [
         _column("Rank", rows["rank"], lambda rank: "-" if pd.isna(rank) else str(rank)),

@@ -3,11 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from arena.results.report import Report, Section
+from arena.stats import LADDER_ELO
 from arena.stats.duel import TOO_FEW, Duel
 from arena.stats.standings import SURE
 from arena.wording import chance, counted, few, points
 
-_METHODS = {"trueskill": "TrueSkill", "online": "one pass of TrueSkill", "elo": "Elo"}
+_METHODS = {
+    "trueskill": "TrueSkill",
+    "online": "one pass of TrueSkill",
+    "elo": "Elo",
+    LADDER_ELO: "Elo against the first version",
+}
 _RANK_KEYS = {
     "buchholz": "Buchholz (BH)",
     "sonneborn_berger": "Sonneborn-Berger (SB)",

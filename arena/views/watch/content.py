@@ -18,7 +18,7 @@ FEWEST_COLUMNS = 4
 
 @dataclass(frozen=True)
 class Table:
-    """Its columns may be left off from the right, where there is no room."""
+    """A terminal leaves its columns off from the right, where there is no room."""
 
     title: str
     columns: Sequence[Column]
@@ -59,7 +59,7 @@ def content_of(snapshot: Snapshot, name_width: int = NAME_WIDTH) -> Content:
         title=one_line(kind if report.title == kind.lower() else f"{report.title}: {kind}"),
         state=state,
         progress=[*map(one_line, _progress(snapshot, figures))],
-        done=figures.played / figures.planned if figures.planned else None,
+        done=max(figures.played / figures.planned, figures.decided) if figures.planned else None,
         problem=problem,
         findings=[*map(one_line, _findings(figures))],
         tables=[_shown(table, names) for table in _tables(figures) if table.rows],
@@ -101,8 +101,10 @@ def _tables(figures: Figures) -> Iterator[Table]:
     report = figures.report
     if report.summary.standings_lead and len(report.overall.standings):
         columns = standings_table(report, report.overall)
-        first = ("Group", "Rank", "Bot", "Points", report.unit, "Remarks")
-        columns.sort(key=lambda column: column.title not in first)
+        first = ("Rank", "Bot", "Group", "Points", report.unit, "Remarks")
+        columns.sort(
+            key=lambda column: first.index(column.title) if column.title in first else len(first)
+        )
         keys = report.overall.ranked_by
         as_planned = keys == report.summary.ranked_by
         title = "Standings" if as_planned else f"Standings, by {rank_keys(report, report.overall)}"
@@ -119,9 +121,9 @@ def _round(round_: Round) -> Table:
     pairings, byes = round_.pairings, round_.byes
     scores = [f"{points(p.first_points)} : {points(p.second_points)}" for p in pairings]
     columns = [
-        Column("Bot", [*(p.first for p in pairings), *byes], left=True),
-        Column("Score", [*scores, *("bye" for _ in byes)]),
-        Column("Against", [*(p.second for p in pairings), *("" for _ in byes)], left=True),
+        Column("Bot", [*(p.first for p in pairings), *(bye.bot for bye in byes)], left=True),
+        Column("Score", [*scores, *(f"+{points(bye.points)}" for bye in byes)]),
+        Column("Against", [*(p.second for p in pairings), *(bye.kind for bye in byes)], left=True),
         Column("To play", [*(str(p.left or "-") for p in pairings), *("" for _ in byes)]),
     ]
     return Table(f"Round {round_.number}", columns)
@@ -157,7 +159,7 @@ def _shown(table: Table, names: Mapping[str, str]) -> Table:
     def cells(column: Column) -> list[str]:
         if not column.left:  # figures, whose spaces align them
             return [cell if cell.isprintable() else one_line(cell) for cell in column.cells]
-        return [one_line(names.get(cell, cell), 60) for cell in column.cells]
+        return [one_line(names.get(cell, cell)) for cell in column.cells]
 
     columns = [replace(c, title=one_line(c.title), cells=cells(c)) for c in table.columns]
     return replace(table, title=one_line(table.title), columns=columns)

@@ -31,7 +31,7 @@ def watch_app(seen: Callable[[], Snapshot]) -> Flask:
     @app.get("/")
     def page() -> str:
         scripts = ["viewer", "report/table", "report/panels", "watch"]
-        styles = ["viewer", "charts", "watch"]
+        styles = ["viewer", "table", "charts", "watch"]
         return render("watch.html", styles=styles, scripts=scripts, data=_state_json(seen()))
 
     @app.get("/state.json")

@@ -12,6 +12,7 @@ from arena.views.watch.content import NAME_WIDTH, Content, Table, content_of
 
 LATEST_IN_FULL = 5
 BAR_WIDTH = 60
+CELL_WIDTH = 60
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,9 @@ def _parts(content: Content, width: int | None) -> list[_Part]:
 
 
 def _table(table: Table, width: int | None, least: int) -> _Part:
-    columns = list(table.columns)
+    columns = [
+        replace(c, cells=[_cut(cell, CELL_WIDTH) for cell in c.cells]) for c in table.columns
+    ]
     while True:
         header, *rows = lines = as_text([columns]).split("\n")
         if not width or max(map(cell_len, lines)) <= width or len(columns) <= table.fewest:

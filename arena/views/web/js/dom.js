@@ -22,6 +22,11 @@ function svg(tag, attributes = {}, ...children) {
   return populate(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** A name as nodes that let a line end between its words, as in `my_bot(depth=2)`. */
+function words(text) {
+  return (text.match(/[^_,(=/…]*[_,(=/…]*/g) ?? []).filter(Boolean).flatMap((word, at) => (at ? [html("wbr"), word] : word));
+}
+
 function piece(color) {
   return html("i", { class: `piece ${color}`, role: "img", "aria-label": color });
 }

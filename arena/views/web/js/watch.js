@@ -5,6 +5,7 @@ const PAGE_MS = 7000;
 const MATCH_MS = 14000; // a match is played out in about this long
 const RESULT_MS = 3500;
 const ZOOMS = [1.7, 1.5, 1.3, 1.15, 1, 0.9];
+const SQUEEZES = [0.8, 0.7]; // only so that no column is out of sight
 const CHART_HEIGHT = 290; // as drawChart draws it
 const ONE_SCREEN = matchMedia("(min-width: 900px) and (min-height: 500px)");
 const STILL = matchMedia("(prefers-reduced-motion: reduce)");
@@ -51,17 +52,17 @@ function showLines(holder, lines, whole = holder) {
   holder.replaceChildren(...lines.map((line) => html("p", {}, line)));
 }
 
-/** The cards stay, and so does the page that each has turned to. */
+/** The order that a table is sorted in stays, and so do its page and the focus. */
 function showTables(holder, tables) {
   holder.hidden = !tables.length;
-  resize(holder, tables.length, () => html("section", { class: "card" }, html("h2"), html("div", { class: "pages", tabindex: 0 })));
-  tables.forEach(({ title, columns, fewest }, at) => {
-    const named = columns.find((column) => column.left);
-    const kind = (column) => (column.left ? "left" : "") + (column === named ? " name" : column.title === "Remarks" ? " said" : "");
-    $("h2", holder.children[at]).replaceChildren(title, html("small"));
-    $(".pages", holder.children[at]).replaceChildren(html("table", { "data-fewest": fewest },
-      html("thead", {}, html("tr", {}, columns.map((column) => html("th", { scope: "col", class: kind(column) }, column.title)))),
-      html("tbody", {}, columns[0].cells.map((_, row) => html("tr", {}, columns.map((column) => html("td", { class: kind(column) }, column.cells[row])))))));
+  resize(holder, tables.length, () => html("section", { class: "card" }));
+  tables.forEach(({ title, columns }, at) => {
+    const card = holder.children[at];
+    const { scrollTop = 0, scrollLeft = 0 } = $(".pages", card) ?? {};
+    const focus = $$(".pages, button", card).indexOf(document.activeElement);
+    card.replaceChildren(html("h2", {}, title, html("small")), ...textTable(columns, `${holder.id} ${at}`));
+    populate($(".scroll", card), { class: "scroll pages", tabindex: 0 }, []).scrollTo(scrollLeft, scrollTop);
+    $$(".pages, button", card)[focus]?.focus({ preventScroll: true });
   });
 }
 
@@ -70,27 +71,20 @@ function resize(holder, count, make) {
   while (holder.children.length < count) holder.append(make());
 }
 
-/** The largest letters at which the figures fit. If none do, the last columns go, and pages turn. */
+/** The largest letters at which the figures fit. If none do, pages turn. */
 function fit() {
   const lists = $$("#tables .pages, #findings");
   const turned = lists.map((list) => list.scrollTop);
   const tooWide = (list) => list.scrollWidth > list.clientWidth + 1;
   $("#charts").hidden = !state.charts.length;
-  for (const cell of $$("th, td")) cell.hidden = false;
-  for (const zoom of ONE_SCREEN.matches ? ZOOMS : [1]) {
+  for (const zoom of ONE_SCREEN.matches ? [...ZOOMS, ...SQUEEZES] : [1]) {
     $("#figures").style.setProperty("--zoom", zoom);
-    if (!lists.some((list) => overflows(list) || (zoom > 1 && tooWide(list)))) break;
+    if (!lists.some((list) => tooWide(list) || (zoom > ZOOMS.at(-1) && overflows(list)))) break;
   }
   placeRecent();
-  for (const list of ONE_SCREEN.matches ? $$(".pages:has(table)") : []) {
-    for (let last = $$("th", list).length; last > $("table", list).dataset.fewest && tooWide(list); last--)
-      for (const cell of $$(`tr > :nth-child(${last})`, list)) cell.hidden = true;
-  }
   lists.forEach((list, at) => (list.scrollTop = turned[at]));
-  for (const list of $$("#tables .pages")) {
-    const rows = overflows(list) ? `${$$("tbody tr", list).length} rows, in turns` : "";
-    $("small", list.parentNode).textContent = tooWide(list) ? "Scroll sideways for more →" : rows;
-  }
+  for (const list of $$("#tables .pages"))
+    $("small", list.parentNode).textContent = overflows(list) ? `${$$("tbody tr", list).length} rows, in turns` : "";
   showCharts();
 }
 
@@ -168,7 +162,7 @@ class LiveBoard {
       this.card.classList.toggle("over", over);
     };
     $(".sides", this.card).replaceChildren(
-      html("span", {}, piece("black"), " ", names.black), html("span", {}, names.white, " ", piece("white")));
+      html("span", {}, piece("black"), " ", words(names.black)), html("span", {}, words(names.white), " ", piece("white")));
     if (replay) {
       Object.assign(this, { replay, sheet, shown: new Map() });
       this.setBoard();

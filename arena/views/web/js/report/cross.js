@@ -7,7 +7,8 @@ function drawCross(section) {
   const room = $("#standings").clientWidth;
   const size = Math.max(20, Math.min(110, Math.floor((room - Math.min(380, room * 0.52)) / bots.length) - 2));
   const label = cellLabel([...results.values()], size);
-  const named = bots.every(({ bot }) => 7.5 * labelOf(bot, 20).length <= 2 * size) && size >= 70; // in two lines at most
+  const fits = (name) => 7.5 * name.length <= 2 * size && words(name).every((word) => 7.5 * (word.length ?? 0) <= size); // in about two lines
+  const named = size >= 70 && bots.every(({ bot }) => fits(labelOf(bot, 20)));
   const header = ({ bot }, at) => html("th", { scope: "col", title: DATA.bots[bot] }, named ? botName(bot, false, 20) : at + 1);
   const row = ({ bot }, at) =>
     html("tr", {},

@@ -9,7 +9,12 @@ function showBoard(board) {
   const section = shownSection();
   for (const label of $$(".on-board")) label.textContent = board === null ? "" : section.label;
   if (DATA.ratesBots) drawStandings(section);
-  if (!section.played) return;
+  filterPanels(board === null ? null : section.label);
+  if (section.played) drawPlayed(section, board);
+  $("nav .links").replaceChildren(...$$("[data-title]:not([hidden])").map(({ id, dataset }) => html("a", { href: `#${id}` }, dataset.title)));
+}
+
+function drawPlayed(section, board) {
   if (DATA.ratesBots) drawCross(section);
   drawRounds(section);
   drawMatches();
@@ -25,15 +30,14 @@ chooser.addEventListener("change", () => showBoard(chooser.value === "" ? null :
 
 NARROW.addEventListener("change", () => showBoard(shownBoard));
 
-showBoard(DATA.boards[history.state?.board] ? history.state.board : null);
 if (DATA.ratesBots) drawRatings();
 drawPanels();
+showBoard(DATA.boards[history.state?.board] ? history.state.board : null);
 // By the window's width: the page's own changes when a dialog hides the scroll bar, and the cell in focus must last.
 let drawnWidth = innerWidth;
 addEventListener("resize", () => {
   if (DATA.ratesBots && DATA.overall.played && innerWidth !== drawnWidth) drawCross(shownSection());
   drawnWidth = innerWidth;
 });
-$("nav .links").append(...$$("[data-title]:not([hidden])").map(({ id, dataset }) => html("a", { href: `#${id}` }, dataset.title)));
-for (const holder of $$(".panel .scroll, .settings .scroll")) holder.replaceWith(...scrolling(holder.firstElementChild));
+$$(".settings").forEach((card, at) => $("details", card)?.append(...textTable(DATA.entered[at])));
 followAddress();

@@ -11,6 +11,16 @@ function drawPanels() {
     else plot.append(html("p", { class: "muted" }, "Nothing yet."));
   });
   $$(".panel .map").forEach(finishMap);
+  $$(".panel .figures").forEach((card, at) => card.append(...textTable(DATA.tables[at])));
+}
+
+/** If panels are about one board each, show only the chosen board's, and no verdict on another. */
+function filterPanels(chosen) {
+  const boards = $$(".panel[data-board]").map((panel) => panel.dataset.board);
+  if (!boards.length) return;
+  for (const panel of $$(".panel")) panel.hidden = chosen !== null && panel.dataset.board !== chosen;
+  for (const line of $$(".verdict p"))
+    line.hidden = chosen !== null && boards.some((board) => board !== chosen && line.textContent.startsWith(`${board}: `));
 }
 
 /** The page comes with a map's cells. This shades them, and reads out the one that is chosen. */

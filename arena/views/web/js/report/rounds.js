@@ -14,20 +14,16 @@ function drawRounds({ rounds: table, byes, pairingsLeftOut }) {
   $("#rounds .left-out").textContent = pairingsLeftOut ? `The first ${plain(pairingsLeftOut)} pairings are left out.` : "";
 }
 
+const ROUND_COLUMNS = [
+  { title: "Bot", key: (row) => DATA.bots[row.first], kind: "left pinned", ascending: true, show: (row) => botName(row.first, row.first_points > row.second_points, 20) },
+  { title: "Score", key: "first_points", show: (row) => (row.kind ? `+${plain(row.first_points)}` : html("button", { class: "bare" }, `${plain(row.first_points)} : ${plain(row.second_points)}`)) },
+  { title: "Against", key: (row) => row.kind ?? DATA.bots[row.second], kind: "left", ascending: true, show: (row) => (row.kind ? html("span", { class: "muted" }, row.kind) : botName(row.second, row.second_points > row.first_points, 20)) },
+];
+
 function roundCard(round, pairings, byes, open) {
-  const draw = () => card.append(html("table", {}, html("tbody", {}, pairings.map(pairingRow), byes.map(byeRow))));
-  const card = html("details", { class: "card round", "data-round": round, open: open && "", ontoggle: () => $("table", card) || draw() },
+  const rows = [...pairings, ...byes.map(([, first, first_points, kind]) => ({ first, first_points, kind }))];
+  const options = { name: `round ${round}`, open: (row) => openMatches(row.first, row.second, round), opens: (row) => !row.kind };
+  const card = html("details", { class: "card round", "data-round": round, open: open && "", ontoggle: () => $("table", card) || card.append(...sortableTable(ROUND_COLUMNS, rows, options)) },
     html("summary", {}, `Round ${round}`));
   return card;
-}
-
-function pairingRow({ round, first, second, first_points: points, second_points: against }) {
-  return html("tr", opening(() => openMatches(first, second, round)),
-    html("td", {}, botName(first, points > against, 20)),
-    html("td", {}, html("button", { class: "bare" }, `${plain(points)} : ${plain(against)}`)),
-    html("td", { class: "left" }, botName(second, against > points, 20)));
-}
-
-function byeRow([, bot, points]) {
-  return html("tr", {}, html("td", {}, botName(bot, false, 20)), html("td", {}, `+${plain(points)}`), html("td", { class: "left muted" }, DATA.withdrawals ? "bye or walkover" : "bye"));
 }

@@ -10,7 +10,7 @@ const BOT_COLUMN = {
   key: (row) => DATA.bots[row.bot],
   kind: "left pinned",
   ascending: true,
-  show: ({ bot }) => html("button", { class: "bare bot", title: DATA.bots[bot], onclick: () => openMatches(bot) }, labelOf(bot)),
+  show: ({ bot }) => html("button", { class: "bare bot", title: DATA.bots[bot], onclick: () => openMatches(bot) }, words(labelOf(bot))),
 };
 
 function drawStandings(section) {

@@ -1,4 +1,4 @@
-// Sortable tables, and the small things that the report's sections share.
+// The table of every page (styled by table.css), and the small things that sections share.
 
 /** A table sent as columns and rows, as one object for each row. */
 function records({ columns, rows }) {
@@ -24,13 +24,17 @@ function labelOf(bot, letters = NARROW.matches ? 20 : 36) {
 }
 
 function botName(bot, won = false, letters = undefined) {
-  return html("span", { class: won ? "bot won" : "bot", title: DATA.bots[bot] }, labelOf(bot, letters));
+  return html("span", { class: won ? "bot won" : "bot", title: DATA.bots[bot] }, words(labelOf(bot, letters)));
 }
 
 /** What does not fit is reached by scrolling sideways, and a line says so. */
 function scrolling(table) {
   const [holder, hint] = [html("div", { class: "scroll" }, table), html("p", { class: "sideways", hidden: "" }, "Scroll sideways for more →")];
-  const watcher = new ResizeObserver(() => requestAnimationFrame(() => (hint.hidden = holder.scrollWidth <= holder.clientWidth + 1)));
+  const watcher = new ResizeObserver(() => requestAnimationFrame(() => {
+    hint.hidden = holder.scrollWidth <= holder.clientWidth + 1;
+    // A name that wide would cover the figures that scroll under it.
+    table.classList.toggle("unpinned", $(".pinned", table)?.offsetWidth > 0.7 * holder.clientWidth);
+  }));
   for (const node of [holder, table]) watcher.observe(node);
   return [hint, holder];
 }
@@ -60,9 +64,10 @@ const sorts = new Map(); // by a table's name, so that it keeps its order when i
 
 /**
  * A column has a `title` and a `key` (a field, or a function of the row) to sort by. It may have
- * `show(row, below)`, a `kind` (its classes), a `hint`, and `ascending` if the least should come first.
+ * `show(row, below)`, `missing(row)` for a null key, a `kind` (its classes), a `hint`, and `ascending`
+ * if the least should come first. A click on a row calls `open(row)`, if `opens(row)`.
  */
-function sortableTable(columns, given, { name = Symbol(), page = Infinity, open = null } = {}) {
+function sortableTable(columns, given, { name = Symbol(), page = Infinity, open = null, opens = () => open } = {}) {
   const valueOf = ({ key }, row) => (typeof key === "function" ? key(row) : row[key]);
   const body = html("tbody");
   const more = html("button", { class: "more", onclick: showMore });
@@ -72,7 +77,7 @@ function sortableTable(columns, given, { name = Symbol(), page = Infinity, open 
 
   function cell(column, row, below) {
     const value = valueOf(column, row);
-    const content = value === null ? "–" : column.show ? column.show(row, below) : plain(value);
+    const content = value === null ? (column.missing?.(row) ?? "–") : column.show ? column.show(row, below) : plain(value);
     return html("td", { class: column.kind ?? null }, content);
   }
 
@@ -93,7 +98,7 @@ function sortableTable(columns, given, { name = Symbol(), page = Infinity, open 
     const rows = sorted();
     if (rows.length <= page + 4) page = rows.length; // a few more rows are not worth a click
     body.replaceChildren(...rows.slice(0, page).map((row, at) =>
-      html("tr", open ? opening(() => open(row)) : {}, columns.map((column) => cell(column, row, rows[at + 1])))));
+      html("tr", opens(row) ? opening(() => open(row)) : {}, columns.map((column) => cell(column, row, rows[at + 1])))));
     more.hidden = rows.length <= page;
     more.textContent = `Show more (${plain(rows.length - page)} left)`;
   }
@@ -115,6 +120,28 @@ function sortableTable(columns, given, { name = Symbol(), page = Infinity, open 
 
   draw();
   return [...scrolling(html("table", {}, html("thead", {}, html("tr", {}, headers)), body)), more];
+}
+
+/** Of the columns that Python has worded: { title, cells, left }. The first of text holds the names. */
+function textTable(columns, name) {
+  const names = columns.find((column) => column.left);
+  const figure = (cell) => parseFloat(cell.replaceAll(",", "").match(/[-+]?\.?\d.*/));
+  const blank = (cell) => ["", "-"].includes(cell.trim());
+  function described(column) {
+    const { title, cells, left } = column;
+    const numeric = !left && cells.every((cell) => blank(cell) || !isNaN(figure(cell)));
+    const longest = Math.max(...cells.map((cell) => cell.length));
+    const room = longest <= 12 ? "" : longest > 30 && column !== names ? "wrap" : "words";
+    return {
+      title,
+      key: (row) => (blank(cells[row]) ? null : numeric ? figure(cells[row]) : cells[row]),
+      show: (row) => (left && room ? words(cells[row]) : cells[row]),
+      missing: (row) => cells[row],
+      kind: left ? `left ${room} ${column === names ? "name pinned" : ""}` : "figure",
+      ascending: !numeric,
+    };
+  }
+  return sortableTable(columns.map(described), [...columns[0].cells.keys()], { name });
 }
 
 /** The attributes of a row that opens something. Its link or button takes the focus, to get it back later. */
