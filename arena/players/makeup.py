@@ -103,9 +103,6 @@ class Makeup:
         """What a process of this bot was made of. Call it on the machine where that ran."""
         name, seen = _Names(program), Makeup(self.launch, str(program.home), blind=reading.blind)
         seen.written, seen.stale = set(map(name, reading.written)), set(map(name, reading.stale))
-        if ENTRY in seen.written:  # code that rewrites itself is other code
-            seen.written.remove(ENTRY)
-            seen.stale.add(ENTRY)
         for path, stamp in reading.read.items():
             if name(path) not in self.written and path not in reading.stale:
                 try:

@@ -36,7 +36,7 @@ def test_a_filtered_or_merged_report_writes_only_to_out(arena, tmp_path):
 def test_publish_is_the_short_report(tmp_path, capsys):
     publish(league(tmp_path, score("new", "old", 6, moves=("a1",))))
     out, err = capsys.readouterr()
-    assert "Chance that new is stronger" in out and "As Black" not in out
+    assert "new against old: 6 to 0" in out and "As Black" not in out
     assert "Warning: many matches repeat" in err and "Warning" not in out
     assert "ratings.csv" in files(tmp_path)
 

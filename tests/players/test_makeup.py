@@ -174,7 +174,7 @@ def test_a_bare_command_is_the_one_in_its_dir_and_not_a_namesake(tmp_path, monke
 def test_another_value_under_env_makes_another_bot(tmp_path):
     write(tmp_path, {"ada.py": bot("os.environ['LEVEL']")})
     ada = {"use": "ada.py", "env": {"LEVEL": "1"}}
-    how = "its command, class, `env` or built-in revision differs"
+    how = "its command, class, `env`, a secret or its built-in revision differs"
     assert_is_a_change(tmp_path, ada, lambda: ada["env"].update(LEVEL="9"), how)
 
 

@@ -11,6 +11,7 @@ from arena.check.debugging import Turn, debugger_argv, entrant_of, script
 from arena.execution.local import LocalPool
 from arena.match.job import Job
 from arena.match.referee import play_match
+from arena.players.entrant import Limits
 from arena.players.finding import find_bot, locate
 from arena.players.process.cache import ProcessCache
 from arena.players.timing import TimeControl
@@ -98,11 +99,11 @@ def test_an_engine_is_restarted_when_its_parameters_change():
 def test_the_debugger_gives_a_bot_the_parameters_of_its_match(teller, tmp_path):
     record = play_match(job(teller, find_bot("random"), black={"setting": [7]}))
     bots = {"teller": {"use": "teller.py", "params": teller.params}}
-    entrant = entrant_of(record.black, bots[record.black], tmp_path).with_params(
+    entrant = entrant_of(record.black, bots[record.black], tmp_path, False).with_params(
         record.params["black"]
     )
     (file := tmp_path / "match.ugi").write_text(
-        script(record, Turn(Color.BLACK, len(record.moves) + 1), entrant)
+        script(record, Turn(Color.BLACK, len(record.moves) + 1), entrant, Limits())
     )
     argv = debugger_argv(entrant.program, str(file))
     said = subprocess.run(argv, input="c\n", capture_output=True, text=True).stdout

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from arena.players.makeup import Reading
+from arena.players.makeup import Reading, entry_file
 from arena.players.process.observer import (
     ABSENT,
     BLIND,
@@ -39,6 +39,7 @@ class Journal:
         self._may_write: dict[str, str] = {}
         self._written: set[str] = set()
         self._reread: set[str] = set()  # after they had changed
+        self._entry = entry.resolve() if (entry := entry_file(program)) else None
         self._blind = False
 
     def go_blind(self) -> None:
@@ -81,7 +82,8 @@ class Journal:
         if deed == BLIND:
             self.go_blind()
         elif deed == WRITE:
-            if not self._confined:  # where it fails
+            # In the sandbox a write fails. Code that rewrites itself is other code, not output.
+            if not self._confined and Path(path).resolve() != self._entry:
                 self._may_write[path] = stamp
         elif stamp == SPECIAL or (deed, stamp) == (LOOK, FOLDER):
             pass
