@@ -77,15 +77,17 @@ def _contents(folder: Path) -> object:
     return sorted((str(p.resolve()), p.lstat().st_ctime_ns) for p in paths if p.suffix != ".pyc")
 
 
-def _stored_facts(path: Path) -> object:
+def _stored_facts(path: Path) -> object | None:
     import sqlite3
 
     try:
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as db:
+            if not db.execute("SELECT 1 FROM pragma_table_info('meta')").fetchone():
+                return None  # another program's database
             rows = db.execute("SELECT key, value FROM meta")
             return results_facts({key: json.loads(value) for key, value in rows})
     except (sqlite3.Error, ValueError, TypeError, AttributeError, RecursionError):
-        return os.urandom(16).hex()
+        return str(path), path.lstat().st_ctime_ns
 
 
 def _trusted_path(facts: object) -> Path:

@@ -15,23 +15,29 @@ HIDDEN = "[hidden]"
 LONG = 8  # characters, from which any value under `env` may be a secret
 SHORT = 4  # below this, to look for a value in a text would only garble it
 _NAME = re.compile(
-    r"(?:^|_)(?:(?:api|access|private|auth)?(?:keys?|token)(?:_?(?:\d+|id))?$|credentials?$|pwd$)"
-    r"|secret|passw(?:or)?d|passphrase"
+    r"(?:api|access|private|auth)_?(?:keys?|token)(?![a-z])|^(?:keys?|token)$"
+    r"|(?:^|_)(?:credentials?|pwd)$|secret|passw(?:or)?d|passphrase"
 )
-_SETTING = re.compile(r"""(\w[\w .-]*?)(\s*=\s*)("[^"]*"|'[^']*'|[^,)\s]*)""")
+_LIKELY_NAME = re.compile(r"(?:^|_)(?:keys?|token)(?:_?(?:\d+|id|value))?$")
+_WORD = re.compile(r"[a-z_]{1,10}")  # as in sort_key=distance
+_SETTING = re.compile(r"""(\w[\w .-]*?)(\s*=\s*)("[^"]*"|'[^']*'|\[[^]]*]|[^,)\s]*)""")
+_IN_URL = re.compile(r"""[?&]([\w.-]+)=([^&#\s"',)]+)|://[^/:@\s]*:([^/@\s]+)@""")
 
 
 def is_secret(name: str, value: object) -> bool:
     """By the words of its name: `api_key` and `AuthToken`, but not `monkey` or `max_tokens`."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", "_", name).lower()
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", "_", name).lower().strip("_")
     is_setting = value is None or isinstance(value, bool | float) or value == ""
     is_setting |= isinstance(value, int) and len(str(value)) < SHORT
-    return not is_setting and bool(_NAME.search(words))
+    is_likely = _LIKELY_NAME.search(words) and not _WORD.fullmatch(str(value))
+    return not is_setting and bool(_NAME.search(words) or is_likely)
 
 
 def masked_params(params: Any) -> Any:
     if isinstance(params, Mapping):
         return {k: HIDDEN if is_secret(k, v) else masked_params(v) for k, v in params.items()}
+    if isinstance(params, str):
+        return Mask(list(_in_urls(params)))(params)
     return [masked_params(item) for item in params] if isinstance(params, list) else params
 
 
@@ -42,7 +48,8 @@ def masked_spec(spec: str) -> str:
         name, equals, value = setting.groups()
         return name + equals + HIDDEN if is_secret(name, read_scalar(value)) else setting[0]
 
-    return Mask(list(_in_command(spec.split())))(_SETTING.sub(masked, spec))
+    words = re.findall(r""""[^"]*"|'[^']*'|\S*[^\s,)]""", spec)
+    return Mask(list(_in_command(words)))(_SETTING.sub(masked, spec))
 
 
 def declared_secrets(program: Program, params: Mapping[str, Any]) -> list[str]:
@@ -99,13 +106,23 @@ def _in_params(value: Any, is_named: bool = False) -> Iterator[str]:
             yield from _in_params(item, is_named)
     elif is_named:
         yield str(value)
+    elif isinstance(value, str):
+        yield from _in_urls(value)
+
+
+def _in_urls(text: str) -> Iterator[str]:
+    """After `?api_key=`, or between `user:` and `@`."""
+    for name, value, password in _IN_URL.findall(text):
+        if password or is_secret(name, value):
+            yield password or value
 
 
 def _in_command(words: Sequence[str]) -> Iterator[str]:
     """After `--token`, `--token=` or `TOKEN=`."""
     for before, word in pairwise(["", *words]):
         name, _, value = word.partition("=")
-        if is_secret(name, value):
+        yield from _in_urls(word)
+        if "?" not in name and is_secret(name, value):
             yield value
         elif before.startswith("-") and "=" not in before and is_secret(before, word):
             yield word.strip("'\"")

@@ -50,6 +50,12 @@ class Roster:
                 places[column] = found[0]
         return places
 
+    @property
+    def has_problems(self) -> bool:
+        """Whether it has arena's column `problem`, and not a gradebook's own `Problem`."""
+        is_ours = not {"problem", "arena problem"}.isdisjoint(self.header)
+        return is_ours or len(self.places) == len(COLUMNS)
+
     def add_columns(self) -> None:
         """Add those that `unpack` fills in. A class list's own `late` or `problem` is not ours."""
         places = self.places

@@ -178,18 +178,37 @@ def _submission(site: str, student: Student, uploads: Iterable[_Upload]) -> Subm
 def _plain(uploads: list[_Upload], warnings: list[str]) -> list[Submission]:
     students = _grouped(uploads, lambda upload: one_line(upload.found["name"]))
     submissions = []
+    contents: dict[str, list[Member]] = {}
     for name, own in students.items():
         members = [u.source if u.found["zip"] else u.member for u in own]
         inside = members
         if len(uploads) == 1 and own[0].found["zip"] and members[0].size <= MAX_BYTES:
             with suppress(InputError), open_zip(BytesIO(members[0].read()), name) as archive:
                 inside = members_of(archive)
-        tops = {_top(member) for member in handed_in(inside)}
-        if len(tops) > 1 and all(map(_claimant, tops)):
-            raise _refusal(f"It holds {name}, which is a download itself: unpack that on its own")
+        contents[name] = list(handed_in(inside))
         student = Student(name, name)
         submissions.append(Submission("folders", "", name, (student,), members=tuple(members)))
+    if name := _download_among(contents):
+        raise _refusal(f"It holds {name}, which is a download itself: unpack that on its own")
     return submissions
+
+
+def _download_among(contents: dict[str, list[Member]]) -> str | None:
+    """A folder or ZIP that holds several students, such as a section of the class."""
+    tops = {name: {*map(_top, members)} for name, members in contents.items()}
+    from_site = [name for name, own in tops.items() if own and all(map(_claimant, own))]
+    for name in from_site:
+        if len(tops[name]) > 1 or len(from_site) == len(tops) > 1:
+            return name
+    # Students' own folders have code at the top, or share names such as src.
+    code = {
+        name: {_top(m) for m in members if m.path.suffix.lower() in (".py", ".zip")}
+        for name, members in contents.items()
+    }
+    names = [top for own in code.values() for top in own]
+    if 1 < len(code) < len(names) == len(set(names)) and all(map(_PLAIN.match, names)):
+        return max(code, key=lambda name: len(code[name]))
+    return None
 
 
 def _canvas(uploads: list[_Upload], warnings: list[str]) -> list[Submission]:
@@ -220,6 +239,12 @@ def _canvas(uploads: list[_Upload], warnings: list[str]) -> list[Submission]:
         if last["id"].startswith("anon_"):
             student = Student(last["id"], last["id"].removeprefix("anon_"))
         submissions.append(replace(_submission("Canvas", student, own), late=bool(last["late"])))
+    # Other names have two numbers too, such as a course's or a date's.
+    zips = [u for u in uploads if u.found["file"].lower().endswith(".zip")]
+    is_lone = len(submissions) == 1 and len(zips) == len(uploads) > 2
+    if is_lone or len({each.number for each in submissions}) < len(submissions):
+        names = few(sorted({upload.found.string for upload in uploads}), 2)
+        raise _refusal(f"It holds {names}, whose numbers do not tell the students apart")
     return submissions
 
 
@@ -268,6 +293,8 @@ def _blackboard(uploads: list[_Upload], warnings: list[str]) -> list[Submission]
     title = min(titles, default=shared[: shared.rfind("_") + 1])
     if len(titles) > 1 or not title or not all(owner.startswith(title) for owner in owners):
         raise _refusal(f"It holds more than one assignment: {min(owners)} and {max(owners)}")
+    if not people and len({owner.rpartition("_")[2] for owner in owners}) < len(owners):
+        raise _refusal(f"It holds {max(owners)}, and no receipt that says where the title ends")
     submissions, repeated = [], []
     for owner, own in owners.items():
         user = one_line(owner.removeprefix(title))

@@ -36,12 +36,12 @@ def grade_sheet(report: Report, roster: Roster) -> GradeSheet:
     played = {bot for bot, result in results.items() if result.get("matches")}
     bots = _bots_of(roster, results, played)
     rows: list[list[Any]] = []
-    missing, in_doubt = [], []
+    missing, in_doubt, has_problems = [], [], roster.has_problems
     # Canvas's rows about the columns end with this one. They are no students.
     firsts = [row.typed[0].strip().lower() for row in roster.rows]
     notes = firsts.index("points possible") + 1 if "points possible" in firsts else 0
     for row, bot, cells in zip(roster.rows, bots, roster.lines(roster.rows), strict=True):
-        problem = row.cells.get("problem", "")
+        problem = row.cells["problem"] if has_problems else ""
         result = {} if len(rows) < notes and not bot else results.get(bot)
         if result is None:
             cause = problem or (f"the results have no bot {bot}" if bot else "has no bot")

@@ -134,3 +134,10 @@ def test_what_the_script_itself_pickled_loads_or_is_explained(tmp_path, table, e
     record = match(locate("./bot.py", tmp_path))
     assert record.end == end
     assert ("a pickle that needs Table" in record.detail) == (end == "crash")
+
+
+def test_a_script_whose_interpreter_is_missing_is_not_itself_called_missing(tmp_path):
+    (script := tmp_path / "wren").write_bytes(b"#!/bin/sh\r\necho ugiok\r\n")
+    script.chmod(0o755)
+    probe = Probe(0, locate("cmd:./wren", tmp_path), (load_game("swarm"),), Limits())
+    assert "its interpreter is missing" in run_probe(probe).problem

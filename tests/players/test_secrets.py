@@ -56,6 +56,12 @@ def leaks(*commands):
         ("ada(AuthToken='a b c d', depth=3)", "ada(AuthToken=[hidden], depth=3)"),
         (f"cmd:./wren --token {SECRET} -v", "cmd:./wren --token [hidden] -v"),
         (f"cmd:./wren --api-key={SECRET}", "cmd:./wren --api-key=[hidden]"),
+        (f"ada(api_key_openai={SECRET})", "ada(api_key_openai=[hidden])"),
+        (f"ada(url='https://h/x?key={SECRET}&n=2')", "ada(url='https://h/x?key=[hidden]&n=2')"),
+        (f"cmd:./wren db://me:{SECRET}@h", "cmd:./wren db://me:[hidden]@h"),
+        ('cmd:./wren --password "two words"', 'cmd:./wren --password "[hidden]"'),
+        ("ada(keys=[k-1111, k-2222], depth=3)", "ada(keys=[hidden], depth=3)"),
+        ("ada(sort_key=distance)", "ada(sort_key=distance)"),
         ("ada(monkey=business, max_tokens=4096)", "ada(monkey=business, max_tokens=4096)"),
     ],
 )
@@ -66,6 +72,7 @@ def test_a_spec_keeps_all_but_its_secrets(spec, masked):
 def test_parameters_are_masked_at_any_depth():
     masked = {"service": {"logins": [{"password": "[hidden]"}]}}
     assert masked_params(GIVEN["nested"]["params"]) == masked
+    assert masked_params({"url": f"h?token={SECRET}"}) == {"url": "h?token=[hidden]"}
 
 
 @pytest.mark.parametrize("text", ["sk/MARKER+123", "sk%2FMARKER%2B123", "sk/MARKER+", "MARKER+123"])

@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import venv
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,7 @@ import pytest
 from arena import load_bot, load_game, play_match
 from arena.config.reader import load_config
 from arena.errors import InputError
+from arena.origin import foreign_folder, trust_folder
 from arena.players.finding import find_bot
 from tests.conftest import needs
 from tests.environment import Environment
@@ -292,3 +295,13 @@ def test_the_sandbox_starts_from_a_python_that_was_linked(tmp_path):
     subprocess.run(["linked/bin/python", "-m", "arena", *map(str, duel)], check=True)
     assert ends("out") == {"rules"}
     assert marks() == []
+
+
+def test_another_programs_database_makes_no_stranger_of_the_files_beside_it(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "matches.db")) as db:
+        db.execute("CREATE TABLE football (score)")
+    assert foreign_folder(tmp_path / "mine.py") is None
+    (tmp_path / "matches.db").write_text("It cannot be read, so it may be a store." * 9)
+    assert foreign_folder(tmp_path / "mine.py") == tmp_path
+    trust_folder(tmp_path)
+    assert foreign_folder(tmp_path / "mine.py") is None

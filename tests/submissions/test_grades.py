@@ -232,3 +232,9 @@ def test_teams_and_columns_that_clash_lose_nothing(report, tmp_path):
     assert found == [("-1", 18, 1), ("+2", 18, 1)]
     assert "arena group" in sheet.warnings[0] and "arena wins" in sheet.warnings[0]
     assert sheet.warnings[1].endswith("each gets its result: ada")
+
+
+def test_a_gradebooks_own_problem_column_is_no_reason(report, tmp_path):
+    sheet = sheet_of(report, tmp_path, "bot,Problem\nada,Q1\n,Q1\n")
+    assert rows_of(sheet)[1]["reason"] == "not entered: has no bot"
+    assert not any("someone else's" in warning for warning in sheet.warnings)

@@ -283,3 +283,18 @@ def test_what_is_no_download_is_refused_and_nothing_is_made(tmp_path, download, 
     with pytest.raises(InputError, match=cause):
         unpacked(tmp_path, download)
     assert not (tmp_path / "class").exists()
+
+
+@pytest.mark.parametrize(
+    ("names", "cause"),
+    [
+        (["secA/ada/bot.py", "secA/ben/agent.py", "secB/cy/bot.py"], "secA, which is a download"),
+        (["s1/ada_11_501_bot.py", "s2/ben_12_502_bot.py"], "s1, which is a download"),
+        ([f"cs_101_2031{n}_{name}.zip" for n, name in enumerate("abc")], "do not tell"),
+        (["ada_2031_03_01.zip", "ben_2031_03_02.zip"], "do not tell"),
+        ([f"HW_{n}_ada_attempt_2031-03-01-10-00-00_bot.py" for n in (1, 2)], "no receipt"),
+    ],
+)
+def test_a_download_in_which_students_would_be_mixed_up_is_refused(tmp_path, names, cause):
+    with pytest.raises(InputError, match=cause):
+        unpacked(tmp_path, dict.fromkeys(names, BOT))

@@ -117,7 +117,10 @@ def launch(command: list[str], journal: int) -> int:
             hand_over_listener(far)
         os.execv(command[0], command)
     except OSError as error:
-        os.write(2, os.fsencode(f"cannot run {command[0]}: {error.strerror}\n"))
+        cause = error.strerror
+        if isinstance(error, FileNotFoundError) and os.access(command[0], os.F_OK):
+            cause = "its interpreter is missing; check its #! line, and save it without CRLF"
+        os.write(2, os.fsencode(f"cannot run {command[0]}: {cause}\n"))
     finally:
         os._exit(127)
 
