@@ -173,7 +173,7 @@ def _places(game: Game) -> dict[str, list[float]]:
     if set(game.new_state().legal_moves()).isdisjoint(game.cells):
         return {}
     try:
-        return {cell: [round(at, 3) for at in game._arena_coordinates(cell)] for cell in game.cells}
+        return {cell: [round(at, 3) for at in game.coordinates(cell)] for cell in game.cells}
     except NotImplementedError:
         return {}
 

@@ -6,7 +6,6 @@ from math import sqrt
 from typing import Any, ClassVar, Self
 
 from arena.errors import InputError, did_you_mean, quoted
-from arena.games.defaults import unless_taken
 from arena.games.grid import MAX_SIZE, grid_of
 from arena.games.state import START, State
 from arena.specs import convert, join_spec
@@ -66,12 +65,8 @@ class Game:
         """The cells adjacent to `cell`, in board order."""
         return ()
 
-    @unless_taken
     def coordinates(self, cell: str) -> tuple[float, float]:
         """The centre of a cell as (x, y), with y upwards and neighbours 1 apart."""
-        return self._arena_coordinates(cell)
-
-    def _arena_coordinates(self, cell: str) -> tuple[float, float]:
         raise NotImplementedError(f"{self.name} does not say where its cells lie")
 
     def symmetries(self) -> tuple[tuple[int, ...], ...]:
@@ -118,7 +113,7 @@ class HexGame(Game):
     def symmetries(self) -> tuple[tuple[int, ...], ...]:
         return self._grid.symmetries
 
-    def _arena_coordinates(self, cell: str) -> tuple[float, float]:
+    def coordinates(self, cell: str) -> tuple[float, float]:
         q, r = self._grid.axial[self._index(cell)]
         return q + r / 2, r * sqrt(3) / 2
 

@@ -71,7 +71,7 @@ class SquareGame(Game):
     def symmetries(self) -> tuple[tuple[int, ...], ...]:
         return self._arena_grid.symmetries
 
-    def _arena_coordinates(self, cell: str) -> tuple[float, float]:
+    def coordinates(self, cell: str) -> tuple[float, float]:
         return self._arena_grid.places[self._arena_index(cell)]
 
     def _arena_index(self, cell: str) -> int:

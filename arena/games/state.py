@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 from arena.errors import InputError, quoted
 from arena.games.color import Color
-from arena.games.defaults import unless_taken
 
 if TYPE_CHECKING:
     import numpy as np
@@ -124,13 +123,11 @@ class State(ABC):
         """The number of pieces on a cell."""
         return 0 if self.color_at(cell) is None else 1
 
-    @unless_taken
     def cells_of(self, color: Color) -> tuple[str, ...]:
         """The cells that a colour holds, in board order."""
         color = Color(color)
         return tuple(cell for cell in self.game.cells if self.color_at(cell) == color)
 
-    @unless_taken
     def groups(self, color: Color) -> list[tuple[str, ...]]:
         """A colour's connected groups, largest first. All else is in board order."""
         color, game = Color(color), self.game
@@ -162,7 +159,6 @@ class State(ABC):
             state._arena_advance(rng.choice(moves))
         return state.winner()
 
-    @unless_taken
     def playouts(self, n: int, rng: Random) -> Counter[Color | None]:
         """How many of `n` random finishes each colour wins; None counts the draws."""
         return Counter(self.playout(rng) for _ in range(playout_count(n)))

@@ -8,7 +8,6 @@ from time import perf_counter
 from typing import ClassVar
 
 from arena.games import State
-from arena.games.defaults import unless_taken
 from arena.players.notes import add_note
 
 
@@ -53,7 +52,6 @@ class Bot(ABC):
         """In a match, seeded for that match and colour, and usable in `__init__`."""
         return Random()
 
-    @unless_taken
     def info(
         self, value: float | None = None, line: Iterable[str] | None = None, note: str | None = None
     ) -> None:

@@ -46,8 +46,7 @@ class AlphaBeta(Bot):
                 finished += 1
         if finished:
             line = search.line(state.copy(), moves[0], min(finished, 6))
-            # Not `self.info`, which a subclass may use for something else.
-            Bot.info(self, chance(value), line, f"depth {finished}")
+            self.info(chance(value), line, f"depth {finished}")
         return moves[0]
 
 

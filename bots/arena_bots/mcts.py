@@ -4,8 +4,6 @@ from math import log, sqrt
 
 from arena import Bot, Clock, Color, State
 
-BATCHED = ("swarm", "cilchefor")
-
 
 class Node:
     __slots__ = ("children", "move", "mover", "points", "untried", "visits")
@@ -63,10 +61,7 @@ class MCTS(Bot):
         value = line[0].points / line[0].visits
         if line[0].children or line[0].untried != []:  # the game goes on, so nothing is proven
             value = min(max(value, 0.001), 0.999)
-        # Not `self.info`, which a subclass may use for something else.
-        Bot.info(
-            self, value, [node.move for node in line], f"{root.visits * self.batch:,} playouts"
-        )
+        self.info(value, [node.move for node in line], f"{root.visits * self.batch:,} playouts")
         return line[0].move
 
     def simulate(self, node: Node, state: State) -> None:
@@ -93,9 +88,7 @@ class MCTS(Bot):
         if self.batch == 1:
             winner = state.playout(self.rng)
             return 0.5 if winner is None else float(winner is Color.BLACK)
-        # A new game may have given the name `playouts` to something else, but not the built-ins.
-        playouts = type(state).playouts if state.game.name in BATCHED else State.playouts
-        wins = playouts(state, self.batch, self.rng)
+        wins = state.playouts(self.batch, self.rng)
         return (wins[Color.BLACK] + wins[None] / 2) / self.batch
 
     def select(self, node: Node) -> Node:

@@ -4,7 +4,7 @@ import pytest
 
 from arena import Clock, load_game
 from arena_bots.mcts import MCTS
-from tests.games.test_helpers import Filling, FillingState
+from tests.games.test_helpers import Filling
 
 
 def test_a_batch_gives_blacks_mean_score():
@@ -14,8 +14,8 @@ def test_a_batch_gives_blacks_mean_score():
     assert bot.black_share(state) == pytest.approx(0.543, abs=0.025)
 
 
-def test_batches_find_the_win_in_a_game_that_has_taken_the_name_playouts():
-    state = type("Taken", (FillingState,), {"playouts": 0})(Filling(2))
+def test_batches_find_the_win_in_a_new_game():
+    state = Filling(2).new_state()
     bot = MCTS(iterations=20, batch=8)
     bot.rng.seed(1)
     assert bot.choose_move(state, Clock(1)) == "b2"

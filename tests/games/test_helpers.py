@@ -1,7 +1,6 @@
 """`cells_of`, `groups`, `loops`, `coordinates` and `playouts`, also in games of users' own."""
 
 from collections import Counter
-from dataclasses import dataclass
 from itertools import combinations
 from math import dist
 from random import Random
@@ -89,34 +88,3 @@ def test_the_number_of_playouts_is_checked(game):
     for n, error in [(-1, ValueError), (2**63, ValueError), (2.0, TypeError), (None, TypeError)]:
         with pytest.raises(error, match=r"number of playouts|integer"):
             state.playouts(n, Random(0))
-
-
-@pytest.mark.parametrize("name", ["cells_of", "groups", "loops", "playouts", "coordinates"])
-def test_a_subclass_keeps_its_own_attribute_of_such_a_name(name):
-    base = Filling if name == "coordinates" else FillingState
-
-    def set_in_init(self, *args):
-        base.__init__(self, *args)
-        setattr(self, name, "mine")
-
-    def with_field(cls):
-        cls.__annotations__ = {"game": Game, name: str, "another": int}
-        return lambda game: dataclass(cls)(game, "mine", 0)
-
-    makers = [
-        type("InInit", (base,), {"__init__": set_in_init}),
-        type("InClass", (base,), {name: "mine"}),
-        type("Property", (base,), {name: property(lambda self: "mine")}),
-        type("Mixed", (base, type("Mixin", (), {name: property(lambda self: "mine")})), {}),
-    ]
-    if base is FillingState:
-        makers.append(with_field(type("Fields", (base,), {})))
-    for make in makers:
-        made = make(2 if base is Filling else Filling(2))
-        assert getattr(made, name) == "mine"
-        state = (made.new_state() if base is Filling else made).child("a1")
-        assert state.to_array().sum() == 1
-        if name != "groups":
-            assert state.groups(BLACK) == [("a1",)]
-        if name != "playouts":
-            assert state.playouts(2, Random(0)).total() == 2

@@ -1,5 +1,4 @@
 import subprocess
-from dataclasses import dataclass
 from functools import reduce
 from random import Random
 
@@ -8,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena import Bot, Clock, load_bot, load_game
+from arena import Clock, load_bot, load_game
 from arena.players.finding import find_bot, locate
 from arena.players.notes import MAX_TEXT, InfoLines, Note, read_note, take_note, write_info
 from arena.players.process.cache import ProcessCache
@@ -141,46 +140,11 @@ def test_outside_a_match_a_note_is_harmless():
     assert (take_note(bot), take_note(bot)) == (Note(0.9999, ("c3", "d4")), None)
 
 
-def test_a_bots_own_info_is_left_alone():
-    class Logging:
-        def info(self, text):
-            return f"logged {text}"
-
-    class Mixed(MCTS, Logging):
-        pass
-
-    @dataclass
-    class Fields(Bot):
-        info: dict
-        depth: int
-
-        def choose_move(self, state, clock):
-            return "resign"
-
-    class Lazy(MCTS):
-        def remember(self, fact):
-            if not hasattr(self, "info"):
-                self.info = []
-            self.info.append(fact)
-            return self.info
-
-    class Tagging(MCTS):
-        def tag(self, node):
-            node.info = 1
-
-    assert Lazy().remember("this") == ["this"] and callable(Tagging().info)
-    assert Mixed().info("this") == "logged this"
-    assert Fields({}, 2).info == {}
-
-
 @pytest.mark.parametrize(("cls", "params"), SEARCHERS)
-def test_a_searcher_gives_the_movers_chance_whatever_its_subclass_calls_info(cls, params):
-    class Own(cls):
-        info = None
-
+def test_a_searcher_gives_the_movers_chance(cls, params):
     proofs, errors = 0, []
     for seed in range(4):
-        bot, state, said = Own(**params), load_game("swarm").new_state(), []
+        bot, state, said = cls(**params), load_game("swarm").new_state(), []
         bot.rng = Random(seed)
         while not state.is_over():
             if len(state.history) < 20 or len(state.legal_moves()) == 1:

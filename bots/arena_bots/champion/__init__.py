@@ -42,8 +42,6 @@ class Champion(Bot):
 
     games = ("swarm", "cilchefor")
 
-    _arena_temperature = 0.0  # a subclass may have a `temperature` of its own
-
     def __init__(
         self, iterations: int | None = None, memory: str | float = "256MB", temperature: float = 0.0
     ) -> None:
@@ -55,7 +53,7 @@ class Champion(Bot):
         if not 0 <= temperature < inf:
             raise ValueError("temperature must be 0 or more, such as 1")
         self.iterations = iterations
-        self._arena_temperature = temperature
+        self.temperature = temperature
         self.memory = read_memory(memory)
         self._searches: dict[Game, SwarmSearch | CilcheforSearch] = {}
         _weights()  # off the clock
@@ -77,12 +75,11 @@ class Champion(Bot):
             seconds = seconds_to_spend(state, clock)
             move = search.choose_by_time(state.position(), seconds.aim, seconds.limit)
         value, line = search.value, search.line
-        if self._arena_temperature and (candidates := search.candidates()):
-            index = draw_candidate(candidates, self._arena_temperature, self.rng)
+        if self.temperature and (candidates := search.candidates()):
+            index = draw_candidate(candidates, self.temperature, self.rng)
             if (drawn := search.candidate_move(index)) != move:
                 move, line, (_, value) = drawn, drawn, candidates[index]
-        # Not `self.info`, which a subclass may use for something else.
-        Bot.info(self, (1 + value) / 2, line, f"visits {search.visits:,}")
+        self.info((1 + value) / 2, line, f"visits {search.visits:,}")
         return move
 
 
