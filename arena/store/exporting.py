@@ -12,7 +12,6 @@ from typing import Any, TextIO
 from arena.games import Color
 from arena.match.record import End, Record
 from arena.specs import join_spec
-from arena.store.json_lines import write_json_lines
 from arena.store.reader import Store
 from arena.wording import counted
 
@@ -43,19 +42,13 @@ def export(
     notes: bool = False,
 ) -> None:
     """By default all the store's `records`. `form` is jsonl, which can hold `notes`, csv or pgn."""
-    if form == "jsonl" and records is None and not notes:
-        write_json_lines(store, out)
-        return
     records = store.records(notes) if records is None else records
     if form == "csv":
         write_csv(_CSV_COLUMNS, map(_csv_row, records), out)
     elif form == "pgn":
         event = _unbracketed((store.meta("settings") or {}).get("name", "?"))
         crowded = store.meta("oversubscribed")
-        odds = store.version() > 1  # a folder of format 1 exports as it always has
-        out.writelines(
-            _pgn_game(record, event, _clock_tags(record, odds, crowded)) for record in records
-        )
+        out.writelines(_pgn_game(record, event, _clock_tags(record, crowded)) for record in records)
     else:
         out.writelines(json.dumps(record.as_json(notes)) + "\n" for record in records)
 
@@ -90,10 +83,10 @@ def _csv_row(record: Record) -> list[Any]:
     return [cells.get(column) for column in _CSV_COLUMNS]
 
 
-def _clock_tags(record: Record, odds: bool, crowded: dict[str, int] | None) -> dict[str, str]:
+def _clock_tags(record: Record, crowded: dict[str, int] | None) -> dict[str, str]:
     """Only what was unusual about the clocks."""
     tags: dict[str, str] = {}
-    if odds and (time := record.time) and time["black"] != time["white"]:
+    if (time := record.time) and time["black"] != time["white"]:
         tags |= {"WhiteTimeControl": time["black"], "BlackTimeControl": time["white"]}
     if crowded:
         tags["Oversubscribed"] = (

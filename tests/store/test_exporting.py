@@ -1,15 +1,19 @@
 import csv
 import json
 import re
+import sqlite3
+from contextlib import closing
 from io import StringIO
 
 import pytest
 
+from arena.errors import InputError
 from arena.match.record import End
 from arena.store.exporting import export
 from arena.store.reader import open_store
 from arena.store.writer import write_store
 from tests.leagues import AWKWARD_NAMES, league, match
+from tests.samples import random_record, save_results
 
 
 def exported(folder, form, matches):
@@ -102,3 +106,14 @@ def test_pgn_shows_time_odds_and_too_many_workers(tmp_path):
         store.set_meta("oversubscribed", {"workers": 8, "cores": 2})
         export(store, "pgn", out := StringIO())
     assert out.getvalue().count('[Oversubscribed "8 workers on 2 cores"]') == 2
+
+
+@pytest.mark.parametrize("damage", [("0.0", "0..0"), ('"moves"', '"mover"'), ('"seed"', '"sled"')])
+def test_a_garbled_row_ends_the_export_with_a_message(tmp_path, damage):
+    records = [random_record(1), random_record(2)]
+    folder, out = save_results(tmp_path / "r", records), StringIO()
+    with closing(sqlite3.connect(folder / "matches.db")) as db, db:
+        db.execute("UPDATE plays SET play = replace(play, ?, ?) WHERE id = 2", damage)
+    with pytest.raises(InputError, match="damaged"), open_store(folder) as store:
+        export(store, "jsonl", out)
+    assert out.getvalue() == json.dumps(records[0].as_json()) + "\n"
