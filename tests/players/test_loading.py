@@ -102,9 +102,8 @@ def test_a_pool_can_import_the_bot_whatever_its_file_is_called(tmp_path, file, m
     [
         "input('Your move?')",
         "import arena; arena.run_tournament({'games': 'swarm', 'bots': [__file__, 'random']})",
-        POOL.replace("METHOD", "spawn") + "TABLE = pool().map(twice, [1])",
     ],
-    ids=["input", "tournament", "pool"],
+    ids=["input", "tournament"],
 )
 def test_a_missing_main_guard_gets_a_hint(tmp_path, script):
     write(tmp_path, {"mine.py": WORKING + script})

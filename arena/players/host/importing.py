@@ -17,7 +17,6 @@ from typing import Any
 from arena.players.failure import BotFailure, End, explain
 
 _GUARD = 'put what should run only in a script under: if __name__ == "__main__":'
-_SPAWNERS = ("multiprocessing.popen_spawn_posix", "multiprocessing.popen_forkserver")
 
 
 def mistake(message: str) -> BotFailure:
@@ -84,8 +83,6 @@ def _write_no_bytecode() -> None:
 
 @contextmanager
 def _hints(path: Path, source: bytes) -> Iterator[None]:
-    watch = _SpawnWatch(source)
-    sys.meta_path.insert(0, watch)
     try:
         yield
     except (SyntaxError, ValueError):
@@ -97,8 +94,6 @@ def _hints(path: Path, source: bytes) -> Iterator[None]:
         raise
     except (SystemExit, EOFError) as error:  # as from argparse, unittest.main() or input()
         raise mistake(f"{explain(error)} as it was imported; {_GUARD}") from None
-    finally:
-        sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not watch]
 
 
 @contextmanager
@@ -118,29 +113,6 @@ def _no_tournament() -> Iterator[None]:
         yield
     finally:
         public["run_tournament"], importing = real, False
-
-
-class _SpawnWatch:
-    """An import hook that notices when multiprocessing first spawns a process.
-
-    To call one of the file's functions that process must import it, and so would spawn in turn.
-    A pool then hangs, and says nothing.
-    """
-
-    def __init__(self, source: bytes) -> None:
-        self._source = source
-
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> None:
-        if name in _SPAWNERS and not re.search(rb"(parent|current)_process", self._source):
-            sent = rb"(?:\.(?:i?map|starmap|apply|submit)\w*\(|\b(?:target|initializer) *=)\s*(\w+)"
-            own = re.findall(rb"^def +(\w+)", self._source, re.MULTILINE)
-            if set(own).intersection(re.findall(sent, self._source)):
-                raise mistake(
-                    "starts processes as it is imported, and each would do so again; "
-                    f"start them in __init__, or {_GUARD}"
-                )
 
 
 class _CopiedModules:
