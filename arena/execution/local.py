@@ -1,6 +1,5 @@
 """Playing on this machine, in worker processes."""
 
-import os
 import select
 import socket
 import subprocess
@@ -8,9 +7,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from math import ceil
 from multiprocessing import Pipe
-from pathlib import Path, PurePath
 from time import monotonic
 from typing import Any, Self
 
@@ -23,41 +20,10 @@ CLOSING_SECONDS = 5  # for another worker to close its idle bots
 
 
 def available_cores() -> int:
-    """The cores that this process may use, also within a container's or a job's quota."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
-    return min([cores, *map(ceil, cpu_quotas(Path("/proc/self")))])
+    """The cores that this process may use, given its affinity and a container's quota."""
+    from loky import cpu_count  # slow to import
 
-
-def cpu_quotas(proc: Path) -> Iterator[float]:
-    """In cores, for a process's control group and each above it, under cgroup v1 or v2."""
-    for folder in _control_groups(proc):
-        for files in (["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
-            with suppress(OSError, ValueError):  # no limit is `max` in v2, and -1 in v1
-                quota, period = map(int, " ".join((folder / f).read_text() for f in files).split())
-                if quota > 0:
-                    yield quota / period
-
-
-def _control_groups(proc: Path) -> Iterator[Path]:
-    try:
-        memberships, mounts = (
-            os.fsdecode((proc / name).read_bytes()).splitlines() for name in ("cgroup", "mountinfo")
-        )
-    except OSError:
-        return
-    groups = {
-        controller: PurePath(path)
-        for _, controllers, path in (line.split(":", 2) for line in memberships)
-        for controller in controllers.split(",")
-    }
-    for mount in mounts:
-        _, _, _, root, point, *_, kind, _, options = mount.split(" ")
-        if kind == "cgroup2" or (kind == "cgroup" and "cpu" in options.split(",")):
-            group = groups.get("" if kind == "cgroup2" else "cpu", PurePath(root))
-            # A container sees only its own part of the tree, whose top is `root`.
-            inside = group.relative_to(root) if group.is_relative_to(root) else PurePath()
-            yield from (Path(point, each) for each in (inside, *inside.parents))
+    return int(cpu_count())
 
 
 class Worker:

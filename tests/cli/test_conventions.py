@@ -17,7 +17,7 @@ from tests.conftest import ARENA
 
 SCRIPTS = sysconfig.get_path("scripts")
 HEAVY = {"numpy", "pandas", "scipy", "matplotlib", "pydantic", "rich", "yaml", "jinja2", "flask"}
-HEAVY |= {"PIL", "psutil", "rustworkx", "trueskill", "dask", "distributed", "sqlite3"}
+HEAVY |= {"PIL", "psutil", "rustworkx", "trueskill", "dask", "distributed", "sqlite3", "loky"}
 STYLE = re.compile(r"\x1b\[[\d;]*m")
 
 
