@@ -7,6 +7,7 @@ It needs two idle cores. The exit status is 1 if a target is missed.
 import hashlib
 import subprocess
 import sys
+import venv
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,6 @@ from statistics import median
 from tempfile import mkdtemp
 from time import process_time
 
-from release import released_python
 from runner import Figure, cpu_seconds, main, totals, write_tournament
 
 BOT = """
@@ -43,6 +43,19 @@ print(sorted(seconds[1:])[2])
 """
 
 
+def released_python() -> Path:
+    """With arena 0.2.0, built from the history the first time, which takes a minute or two."""
+    root = Path(__file__).absolute().parents[1]
+    folder = root / "build/release-0.2.0"
+    python = folder / ".venv/bin/python"
+    if not python.with_name("arena").exists():
+        venv.create(folder / ".venv", with_pip=True)
+        archive = subprocess.check_output(["git", "-C", root, "archive", "17ca7d0"])
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", folder], check=True)
+    return python
+
+
 def in_turns(turns: int, *measures: Callable[[], float]) -> list[tuple[float, ...]]:
     """A row for each turn. Every other turn goes backwards, so that drift favours none."""
     steps = [(-1) ** turn for turn in range(turns)]
@@ -51,7 +64,7 @@ def in_turns(turns: int, *measures: Callable[[], float]) -> list[tuple[float, ..
 
 def against_release(measure: Callable[[Path], float], turns: int) -> tuple[float, ...]:
     """The medians of the ratio, of our figure and of 0.2.0's. `measure` is given a Python."""
-    pythons = Path(sys.executable), released_python("0.2.0")
+    pythons = Path(sys.executable), released_python()
     rows = in_turns(turns, *(partial(measure, python) for python in pythons))
     return median(ours / theirs for ours, theirs in rows), *map(median, zip(*rows, strict=True))
 

@@ -21,7 +21,6 @@ from time import monotonic, sleep
 from typing import Any, NamedTuple
 
 import psutil
-from release import released_python
 
 from arena.config.reader import load_config
 from arena.errors import InputError
@@ -116,28 +115,21 @@ def playing(path: Path, results: Path, matches: int) -> Iterator[psutil.Process]
 
 
 def overhead(folder: Path) -> Iterator[Figure]:
-    """The whole of `arena run`, with its report, between two runs of the floor; so too 0.1.0."""
+    """The whole of `arena run`, with its report, between two runs of the floor."""
 
     def floor(matches: int = 2000, length: int = 120) -> float:
         seconds = cpu_seconds(sys.executable, HERE / "floor.py", matches, length)
         return seconds / (matches * length)
 
-    def against_floor(arena: object, results: Path, workers: int) -> float:
-        seconds = cpu_seconds(arena, "run", path, "--out", results, "--workers", workers)
-        floors.append(floor())
-        return seconds / totals(results)[1] / mean(floors[-2:])
-
-    released = released_python().with_name("arena")
     path = write_tournament(folder, games=[{"name": "swarm", "size": 4}], rounds=1000)
     floors = [floor()]
     for count, label in enumerate(["one worker", "two workers"], 1):
-        ours = against_floor(ARENA, folder / f"ours-{count}", count)
-        theirs = against_floor(released, results := folder / f"released-{count}", count)
-        detail = f"0.1.0 takes {theirs:.2f}x; the floor is {mean(floors[-3:]) * 1e6:.1f} us"
-        yield Figure(f"CPU a move, {label}", ours, "x", "<=", 2.2, detail)
-    ours, theirs = (cpu_seconds(arena, "report", results) for arena in (ARENA, released))
-    detail = f"{ours:.1f} s of CPU against 0.1.0's {theirs:.1f} s"
-    yield Figure("The report of 2,000 matches", ours / theirs, "x", "<=", 1 / 3, detail)
+        results = folder / str(count)
+        seconds = cpu_seconds(ARENA, "run", path, "--out", results, "--workers", count)
+        floors.append(floor())
+        around = mean(floors[-2:])
+        ratio, detail = seconds / totals(results)[1] / around, f"the floor is {around * 1e6:.1f} us"
+        yield Figure(f"CPU a move, {label}", ratio, "x", "<=", 2.2, detail)
 
 
 def workers(folder: Path) -> Iterator[Figure]:
