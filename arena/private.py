@@ -7,8 +7,9 @@ from pathlib import Path
 
 
 def data_folder() -> Path:
-    data = Path(os.environ.get("XDG_DATA_HOME", ""))
-    return (data if data.is_absolute() else Path("~/.local/share").expanduser()) / "arena"
+    from platformdirs.unix import Unix  # here, so that a bot's process does without it
+
+    return Unix("arena").user_data_path
 
 
 def seal(secret: str) -> str:

@@ -17,7 +17,8 @@ from tests.conftest import ARENA
 
 SCRIPTS = sysconfig.get_path("scripts")
 HEAVY = {"numpy", "pandas", "scipy", "matplotlib", "pydantic", "rich", "yaml", "jinja2", "flask"}
-HEAVY |= {"PIL", "psutil", "rustworkx", "trueskill", "dask", "distributed", "sqlite3", "loky"}
+HEAVY |= {"PIL", "psutil", "rustworkx", "trueskill", "dask", "distributed", "sqlite3"}
+HEAVY |= {"loky", "platformdirs"}
 STYLE = re.compile(r"\x1b\[[\d;]*m")
 
 
