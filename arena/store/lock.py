@@ -16,8 +16,7 @@ LOCK = ".arena-lock"
 def locked(folder: Path) -> Iterator[None]:
     """Make the folder and claim it. The system drops the claim however this process ends.
 
-    NFS shares only the lock on a file between hosts. Earlier versions of arena know only the lock
-    on the folder, which also outlasts a cleaning of its files.
+    The lock is on a file, because NFS shares no lock on a folder between hosts.
     """
     is_new = not folder.exists()
     try:
@@ -25,10 +24,8 @@ def locked(folder: Path) -> Iterator[None]:
     except (FileExistsError, NotADirectoryError):
         raise InputError(f"{folder} cannot hold results: a file is in the way") from None
     with ExitStack() as stack:
-        directory = stack.enter_context(_opened(folder, os.O_RDONLY))
-        _claim(directory, folder)
         if is_new:
-            stack.callback(_remove_if_empty, folder, directory)
+            stack.callback(_remove_if_empty, folder, folder.stat())
         path = folder / LOCK
         while True:
             file = stack.enter_context(_opened(path, os.O_RDWR | os.O_CREAT))
@@ -66,9 +63,9 @@ def remove_if_same(path: Path, known: os.stat_result) -> None:
             path.unlink()
 
 
-def _remove_if_empty(folder: Path, directory: int) -> None:
+def _remove_if_empty(folder: Path, known: os.stat_result) -> None:
     with suppress(OSError):
-        if is_same_file(folder, os.fstat(directory)):
+        if is_same_file(folder, known):
             folder.rmdir()
 
 
