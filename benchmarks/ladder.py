@@ -26,6 +26,7 @@ from scipy.special import expit
 from arena import Color, load_game
 from arena.cli.progress import Display
 from arena.formats import FORMATS
+from arena.formats.base import Settings
 from arena.formats.ladder import Budget, Ladder
 from arena.formats.ladder_findings import with_findings
 from arena.ladder.folder import State, Terms
@@ -61,7 +62,9 @@ class Simulation:
         facts = {"added": "", "note": "", "commit": None, "yardstick": False}
         own = {"versions": dict.fromkeys(self.names, facts), "budget": asdict(self.budget)}
         bots = {name: {"params": {}, "time": "50ms"} for name in self.names}
-        return Ladder({"seed": self.seed, "boards": [BOARD], "bots": bots, "ladder": own})
+        return Ladder(
+            Settings.read({"seed": self.seed, "boards": [BOARD], "bots": bots, "ladder": own})
+        )
 
     def add(self, matches: int) -> None:
         self.names.append(f"bot@{len(self.names) + 1}")

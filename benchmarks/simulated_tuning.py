@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from random import Random
 
 from arena.config.tuning import BEST, MINUS, PLUS, RIVAL, START, Search
+from arena.formats.base import Settings
 from arena.formats.tuning import Tuning
 from arena.formats.tuning_summary import Finding, History, findings_of
 from arena.stats.duel import elo_difference
@@ -53,8 +54,10 @@ def simulate(
     named = {f"p{number}": knob for number, knob in enumerate(knobs)}
     ranges = tuple(Range(**vars(knob.range) | {"name": name}) for name, knob in named.items())
     search = Search(ranges, {name: knob.start for name, knob in named.items()}, matches)
-    bots = [PLUS, MINUS, BEST, START, *([] if rival is None else [RIVAL])]
-    format = Tuning({"seed": seed, "boards": ["any"], "bots": bots, "tuning": search.settings()})
+    bots = {bot: {} for bot in (PLUS, MINUS, BEST, START, *([] if rival is None else [RIVAL]))}
+    format = Tuning(
+        Settings.read({"seed": seed, "boards": ["any"], "bots": bots, "tuning": search.settings()})
+    )
     rng = Random(seed)
 
     def elo(values: dict[str, Value]) -> float:

@@ -95,6 +95,11 @@ def test_only_the_formats_ask_which_format_it_is():
     assert named == {"arena.formats.base"}
 
 
+def test_no_format_sees_the_store():
+    lines = [found for found in source_of("formats") if found[0].name != "__init__.py"]
+    assert not [found for found in lines if re.search(r"\b(Writable)?Store\b", found[1])]
+
+
 def test_views_store_and_stats_know_no_game_by_name():
     lines = source_of("views", "store", "stats", "results")
     assert not [found for found in lines if re.search("['\"](swarm|cilchefor)", found[1], re.I)]

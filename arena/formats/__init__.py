@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from arena.errors import did_you_mean, quoted
 from arena.formats.balance import Balance
@@ -16,6 +17,7 @@ from arena.formats.swiss import Swiss
 from arena.formats.tuning import Tuning
 from arena.results.summary import Summary
 from arena.store.reader import Store
+from arena.store.schedule import transcript
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,13 +26,13 @@ IN_FILES: list[type[Format]] = [RoundRobin, Swiss, Gauntlet]  # the others have 
 FORMATS: list[type[Format]] = [*IN_FILES, Ladder, Tuning, Balance]
 
 
-def format_of(settings: Settings, earlier: Settings | None = None) -> Format:
+def format_of(stored: Mapping[str, Any], earlier: Settings | None = None) -> Format:
     """Its name may be spelt with any case and joints. Raises `BadSetting` if there is none."""
-    written = settings["format"]
+    written, settings = stored["format"], Settings.read(stored)
     for kind in FORMATS:
         if _letters(kind.name) == _letters(written):
             chosen = kind(settings, earlier)
-            return SequentialTest(chosen, settings, earlier) if settings.get("sprt") else chosen
+            return SequentialTest(chosen, settings, earlier) if stored.get("sprt") else chosen
     names = [kind.name for kind in IN_FILES]
     hint = did_you_mean(_letters(written), names) or f"; the formats are {', '.join(names)}"
     raise BadSetting("format", f"format: {quoted(written)} is not a format{hint}")
@@ -47,7 +49,7 @@ def summarize(store: Store, matches: pd.DataFrame) -> Summary:
     if (format := format_in(store)) is None:
         scheduled = max(store.scheduled(), store.played())
         return Summary(format="import", title="Imported", scheduled=scheduled, planned=scheduled)
-    return format.summary(store, matches)
+    return format.summary(transcript(store, format.withdrawn), matches)
 
 
 def _letters(name: str) -> str:

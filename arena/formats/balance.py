@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -16,9 +16,7 @@ from arena.formats.base import BadSetting, Format, Settings
 from arena.games import SWAP, Game
 from arena.results.summary import Summary
 from arena.seeds import derive
-from arena.store import schedule
-from arena.store.reader import Store
-from arena.store.schedule import Pair
+from arena.store.schedule import Extent, Pair, Transcript
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,11 +45,12 @@ class Balance(Format):
 
     def __init__(self, settings: Settings, earlier: Settings | None = None) -> None:
         super().__init__(settings, earlier)
+        if "balance" not in settings.sections:
+            raise BadSetting(
+                "format", "a tournament file cannot ask for a study; run: arena balance GAME"
+            )
+        self.study = Study.from_settings(settings.sections["balance"])
         self._scheduled: Counter[Series] = Counter()
-
-    @cached_property
-    def study(self) -> Study:
-        return Study.from_settings(self.settings["balance"])
 
     @cached_property
     def pairs(self) -> dict[Series, int]:
@@ -72,8 +71,8 @@ class Balance(Format):
     def matches(self) -> int:
         return 2 * sum(self.pairs.values())
 
-    def resume(self, store: Store) -> None:
-        self._scheduled = Counter(map(Series.of, schedule.pairs(store)))
+    def resume(self, extent: Extent, scheduled: Iterable[Pair]) -> None:
+        self._scheduled = Counter(map(Series.of, scheduled))
 
     def next_pairs(self, pending: Sequence[Pair]) -> Iterator[Pair]:
         due = [
@@ -94,7 +93,7 @@ class Balance(Format):
             return (alike[pair.nth // self._stride(pair.board) % len(alike)],)
         if not self.study.random_moves or pair.second != self.study.levels[-1].twin:
             return ()
-        state, rng = game.new_state(), Random(derive(self.settings["seed"], pair.board, pair.nth))
+        state, rng = game.new_state(), Random(derive(self.settings.seed, pair.board, pair.nth))
         for _ in range(self.study.random_moves):
             moves = [move for move in state.legal_moves() if move != SWAP]
             if not moves or (after := state.child(rng.choice(moves))).is_over():
@@ -102,16 +101,10 @@ class Balance(Format):
             state = after
         return state.history
 
-    def check(self) -> None:
-        if "balance" not in self.settings:
-            raise BadSetting(
-                "format", "a tournament file cannot ask for a study; run: arena balance GAME"
-            )
-
-    def conflicts(self) -> Iterator[str]:
-        if "balance" not in self.earlier:
+    def conflicts(self, earlier: Settings) -> Iterator[str]:
+        if "balance" not in earlier.sections:
             return
-        was, now = Study.from_settings(self.earlier["balance"]), self.study
+        was, now = Study.from_settings(earlier.sections["balance"]), self.study
         if now.matches < was.matches:
             yield f"--matches: was {was.matches}, now {now.matches}; it can only be raised"
         if was.levels[-1].name != now.levels[-1].name:
@@ -120,14 +113,14 @@ class Balance(Format):
             if now.starts.get(board, start) != start:
                 yield f"{board}: its rules have changed too much"
 
-    def summary(self, store: Store, matches: pd.DataFrame) -> Summary:
+    def summary(self, transcript: Transcript, matches: pd.DataFrame) -> Summary:
         from arena.formats.balance_findings import measure
         from arena.formats.balance_summary import summarize
 
-        groups = {id_: pair.opening for id_, pair in enumerate(schedule.pairs(store), 1)}
+        groups = {id_: pair.opening for id_, pair in enumerate(transcript.pairs, 1)}
         findings = measure(self.study, matches.assign(group=matches["pair"].map(groups)))
-        finished = store.played() >= self.matches
-        return summarize(super().summary(store, matches), self.study, findings, finished)
+        finished = transcript.extent.played >= self.matches
+        return summarize(super().summary(transcript, matches), self.study, findings, finished)
 
     def _stride(self, board: str) -> int:
         return len(self.study.starts[board].first_moves) + 1

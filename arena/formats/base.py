@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypedDict
 
 from arena.errors import InputError
 from arena.games import Game
 from arena.results.summary import Summary
 from arena.stats import BY_RATING
-from arena.store import schedule
-from arena.store.reader import Bye, Store
-from arena.store.schedule import Pair, Result
+from arena.store.reader import Bye
+from arena.store.schedule import Extent, Pair, Result, Transcript
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Settings = Mapping[str, Any]  # as the store keeps them; docs/results.md lists the keys
 
 
 class BadSetting(InputError):
@@ -28,11 +26,67 @@ class BadSetting(InputError):
         self.key = key
 
 
+class BotEntry(TypedDict):
+    use: str
+    params: dict[str, Any]
+    time: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What a format is made from."""
+
+    seed: int
+    entries: Mapping[str, BotEntry]  # in order of entry, with the withdrawn
+    withdrawn: frozenset[str]
+    starters: int  # how many bots it began with
+    boards: Sequence[str]
+    rounds: int | None  # None leaves it to the format
+    pairs_per_board: int  # in one pairing
+    listed_openings: int
+    rates_forfeits: bool
+    sections: Mapping[str, Any]  # by key; a format makes a typed value of the one that is its own
+
+    @classmethod
+    def read(cls, stored: Mapping[str, Any]) -> Self:
+        """From plain data, whose keys docs/results.md lists."""
+        entries, openings = stored.get("bots", {}), stored.get("openings")
+        return cls(
+            seed=stored.get("seed", 0),
+            entries=entries,
+            withdrawn=frozenset(stored.get("withdrawn", ())),
+            starters=stored.get("starters") or len(entries),
+            boards=list(stored.get("boards", ())),
+            rounds=stored.get("rounds"),
+            pairs_per_board=stored.get("matches_per_pairing", 2) // 2,
+            listed_openings=len(openings) if isinstance(openings, list) else 0,
+            rates_forfeits=(stored.get("rating") or {}).get("forfeits", True),
+            sections={key: value for key, value in stored.items() if isinstance(value, dict)},
+        )
+
+    @property
+    def pairing_matches(self) -> int:
+        return 2 * self.pairs_per_board * len(self.boards)
+
+    def pairing(self, round_: int, first: str, second: str, meetings: int) -> Iterator[Pair]:
+        """The pairs, on every board, of two bots that have had so many `meetings` before."""
+        start = meetings * self.pairs_per_board
+        for nth in range(start, start + self.pairs_per_board):
+            for board in self.boards:
+                yield Pair(round_, board, first, second, nth)
+
+
+@dataclass(frozen=True)
+class Status:
+    phrases: tuple[str, ...] = ()  # for the line that shows progress
+    decided: float = 0  # how near the results have come to ending it early, from 0 to 1
+
+
 class Format(ABC):
     """Who plays whom next, when to stop, and what decides rank.
 
-    It is made from the settings alone, and learns all else through `add`. A resumed run gives it
-    the stored results again, so it keeps nothing itself and must not look at the clock.
+    A new one needs `matches` and `next_pairs`, and `add` if it reacts to results. A resumed run
+    gives it the stored results again, so it keeps nothing itself and must not look at the clock.
     """
 
     name: str
@@ -42,6 +96,13 @@ class Format(ABC):
     batch: int | None = None
     """Set by a format that reacts to results: it chooses pair n from the results up to n - batch.
     So many pairs can be under way at once, and the records do not depend on the workers."""
+
+    by_round: ClassVar[bool] = False
+    """Each round is paired from the ones before. So a latecomer cannot catch up, two bots expect
+    to meet once, and a bot whose opponent withdraws gets the points of their cancelled matches."""
+
+    challenger: str | None = None
+    """The first bot, if it plays in every match. It can be neither skipped nor replaced."""
 
     stops_early: ClassVar[bool] = False
     """It can be `finished` before all of its pairs are played, so no later result is stored."""
@@ -53,40 +114,31 @@ class Format(ABC):
     """Its bots are many and have started before, so one is probed only after a forfeit. If it
     cannot start, the run stops without that match."""
 
-    walkovers: ClassVar[bool] = False
-    """A bot gets the points of the matches that are cancelled because its opponent withdrew."""
-
     def __init__(self, settings: Settings, earlier: Settings | None = None) -> None:
-        """`earlier` are the settings of the run that this one goes on from."""
-        self.settings, self.earlier = settings, earlier or {}
-        self.withdrawn: set[str] = set(settings.get("withdrawn", ()))
-        self.field: list[str] = list(settings.get("bots", ()))  # all who have been entered
+        """Raises `BadSetting`. `earlier` are the settings of the run that this one goes on from."""
+        self.settings, self.earlier = settings, earlier
+        self.field = list(settings.entries)
+        self.withdrawn, self.boards = settings.withdrawn, settings.boards
         self.bots = [bot for bot in self.field if bot not in self.withdrawn]
-        self.boards: list[str] = list(settings.get("boards", ()))
-        self.pairs_per_board: int = settings.get("matches_per_pairing", 2) // 2
-        self.pairing_matches: int = 2 * self.pairs_per_board * len(self.boards)
-
-    # Playing
-
-    @property
-    def rounds(self) -> int:
-        return self.settings.get("rounds") or 1
+        self.starters = earlier.starters if earlier else len(self.bots)
+        self.rounds = settings.rounds or 1
 
     @property
     @abstractmethod
     def matches(self) -> int:
         """The most that its `bots` would play, starting now."""
 
-    def planned(self, store: Store) -> int:
-        """The most that this store will hold at the end."""
-        return self.matches + schedule.played_by(store, self.withdrawn)
+    def planned(self, extent: Extent) -> int:
+        """The most that a run which has come this far will hold at the end."""
+        return self.matches + extent.played_by_withdrawn
 
-    def kept_settings(self) -> dict[str, Any]:
-        """What it has made of the settings, which later runs get as part of `earlier`."""
-        return {"format": self.name, "rounds": self.rounds}
+    def conflicts(self, earlier: Settings) -> Iterator[str]:
+        """The changes of settings that this format in particular cannot take."""
+        if self.challenger and (was := next(iter(earlier.entries))) != self.challenger:
+            yield f"the first bot: was {was}, now {self.challenger}"
 
-    def resume(self, store: Store) -> None:  # noqa: B027
-        """Called before a run's first `next_pairs`, to see how far the schedule has come."""
+    def resume(self, extent: Extent, scheduled: Iterable[Pair]) -> None:  # noqa: B027
+        """Called before a run's first `next_pairs`, with what earlier runs have scheduled."""
 
     @abstractmethod
     def next_pairs(self, pending: Sequence[Pair]) -> Iterable[Pair | Bye]:
@@ -108,74 +160,24 @@ class Format(ABC):
         """Whether it `stops_early` at the results so far."""
         return False
 
-    @property
-    def decided(self) -> float:
-        """How near the results so far have come to making it `finished`, from 0 to 1."""
-        return 0
+    def status(self) -> Status:
+        return Status()
 
-    def status(self) -> list[str]:
-        """Phrases for the line that shows progress."""
-        return []
-
-    def pairing(self, round_: int, first: str, second: str, meetings: int) -> Iterator[Pair]:
-        """The pairs, on every board, of two bots that have had so many `meetings` before."""
-        start = meetings * self.pairs_per_board
-        for nth in range(start, start + self.pairs_per_board):
-            for board in self.boards:
-                yield Pair(round_, board, first, second, nth)
-
-    # Before playing
-
-    def check(self) -> None:  # noqa: B027
-        """Raise `BadSetting` unless it can be played with these settings."""
-
-    def check_absence(self, bots: Collection[str]) -> None:
-        """Raise `InputError` unless it can be played without these bots."""
-        if len(self.bots) - len(bots) < 2:
-            raise InputError("there is nothing to play: fewer than two bots can start")
-
-    def conflicts(self) -> Iterator[str]:
-        """The changes from the `earlier` settings that this format in particular cannot take."""
-        return iter(())
-
-    @property
-    def takes_mended_bots(self) -> bool:
-        """Whether a bot that was skipped at the start joins once it can."""
-        return True
-
-    def warnings(self, store: Store) -> Iterator[str]:
-        """For whoever starts a run on this store."""
-        return iter(())
-
-    @property
-    def meetings(self) -> int:
-        """How many pairings the same two bots can expect."""
-        return self.rounds
-
-    def shares(self) -> list[float]:
-        """The part of the matches that each bot plays in."""
-        return [2 / len(self.bots)] * len(self.bots)
-
-    # Reporting
-
-    def summary(self, store: Store, matches: pd.DataFrame) -> Summary:
+    def summary(self, transcript: Transcript, matches: pd.DataFrame) -> Summary:
         """What a report says in this format's name. `matches` are as in `Report`."""
-        scheduled = max(store.scheduled() - store.cancelled(), store.played())
+        extent = transcript.extent
+        scheduled = max(extent.scheduled - extent.cancelled, extent.played)
         return Summary(
             format=self.name,
             title=self.title,
             ranked_by=self.ranked_by,
+            by_round=self.by_round,
             scheduled=scheduled,
-            planned=max(scheduled, self.planned(store)),
+            planned=max(scheduled, self.planned(extent)),
         )
 
-    def additions(self, fixed: str, *keys: str) -> Iterator[str]:
-        """For the `conflicts` of a format whose boards or bots are fixed once it has begun."""
-        for key in keys:
-            added = (name for name in self.settings[key] if name not in self.earlier[key])
-            yield from (f"{key}: {name} was added, but {fixed} has begun" for name in added)
 
-    def other_first_bot(self) -> Iterator[str]:
-        """For the `conflicts` of a format that is about its first bot."""
-        if (was := next(iter(self.earlier["bots"]))) != self.field[0]:
-            yield f"the first bot: was {was}, now {self.field[0]}"
+def additions(event: str, key: str, was: Iterable[str], now: Iterable[str]) -> Iterator[str]:
+    """For the `conflicts` of a format whose boards or bots are fixed once it has begun."""
+    known = set(was)
+    return (f"{key}: {name} was added, but {event} has begun" for name in now if name not in known)

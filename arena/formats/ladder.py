@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,8 +11,8 @@ from arena.formats.base import BadSetting, Format, Settings
 from arena.players.versions import out_option
 from arena.results.summary import Summary
 from arena.seeds import derive
-from arena.store.reader import Bye, Store
-from arena.store.schedule import Pair, Result
+from arena.store.reader import Bye
+from arena.store.schedule import Extent, Pair, Result, Transcript
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,7 +48,12 @@ class Ladder(Format):
 
     def __init__(self, settings: Settings, earlier: Settings | None = None) -> None:
         super().__init__(settings, earlier)
-        own = settings.get("ladder", {})
+        if (own := settings.sections.get("ladder")) is None:
+            raise BadSetting(
+                "format",
+                "a ladder has no tournament file: start one with `arena ladder add BOT`. "
+                "To play its versions in a tournament, list them as NAME@N under another format",
+            )
         self.versions = own.get("versions", {})
         self.budget = Budget(**own.get("budget", {}))
         self.batch: int = min(max(self.budget.pairs // 16, SMALLEST_BATCH), LARGEST_BATCH)
@@ -58,23 +63,12 @@ class Ladder(Format):
         self._unsummed: list[Result] = []
         self._points: Floats | None = None  # of each row against each column
 
-    def check(self) -> None:
-        if "ladder" not in self.settings:
-            raise BadSetting(
-                "format",
-                "a ladder has no tournament file: start one with `arena ladder add BOT`. "
-                "To play its versions in a tournament, list them as NAME@N under another format",
-            )
-
-    def check_absence(self, bots: Collection[str]) -> None:
-        """A ladder may wait with one version, or with all retired."""
-
     @property
     def matches(self) -> int:
         return 2 * self.budget.pairs
 
-    def planned(self, store: Store) -> int:
-        return max(2 * self.budget.end, store.scheduled()) - store.cancelled()
+    def planned(self, extent: Extent) -> int:
+        return max(2 * self.budget.end, extent.scheduled) - extent.cancelled
 
     def parent(self, version: str) -> str | None:
         """The version before it that still plays: of its name, or else of the user's own."""
@@ -114,7 +108,7 @@ class Ladder(Format):
             if (number // each + 1) % (NEWCOMER_CHECKS if newcomer else CHECKS):
                 choice = matchmaker.most_telling(2 * each)
             else:
-                choice = matchmaker.check(2 * each, derive(self.settings["seed"], "check", number))
+                choice = matchmaker.check(2 * each, derive(self.settings.seed, "check", number))
             first, second = self.field[choice.first], self.field[choice.second]
             meeting = frozenset((first, second))
             for _ in range(min(each, self.budget.end - number)):
@@ -153,11 +147,11 @@ class Ladder(Format):
             matchmaker.aim_at_order()
         return matchmaker
 
-    def summary(self, store: Store, matches: pd.DataFrame) -> Summary:
+    def summary(self, transcript: Transcript, matches: pd.DataFrame) -> Summary:
         from arena.formats.ladder_findings import with_findings
 
         return with_findings(
-            super().summary(store, matches), self, matches, out_option(store.folder)
+            super().summary(transcript, matches), self, matches, out_option(transcript.folder)
         )
 
 

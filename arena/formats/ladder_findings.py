@@ -92,7 +92,7 @@ class _Findings:
                     "matches": int(self.played[bot]),
                     "forfeits": int(self.forfeits[bot]),
                     "retired": bot in ladder.withdrawn,
-                    "params": ladder.settings["bots"][bot]["params"],
+                    "params": ladder.settings.entries[bot]["params"],
                     **ladder.versions[bot],
                 }
             )
@@ -101,7 +101,7 @@ class _Findings:
     def notes(self) -> Iterator[str]:
         anchor, field = self.places[self.anchor], self.ladder.field
         if self.played.any():
-            time = self.ladder.settings["bots"][self.anchor]["time"]
+            time = self.ladder.settings.entries[self.anchor]["time"]
             yield f"Ranked by Elo against {self.anchor}, at a clock of {time}."
         if swept := [field[bot] for bot in unbounded(self.meetings, anchor)]:
             yield (

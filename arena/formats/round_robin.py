@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from copy import copy
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar
 
-from arena.formats.base import Format
+from arena.formats.base import Format, Settings
 from arena.results.summary import Summary
-from arena.store import schedule
-from arena.store.reader import Store
-from arena.store.schedule import Pair
+from arena.store.schedule import Extent, Pair, Transcript
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,11 +29,10 @@ class RoundRobin(Format):
     @property
     def matches(self) -> int:
         bots = len(self.bots)
-        return self.rounds * (bots * (bots - 1) // 2) * self.pairing_matches
+        return self.rounds * (bots * (bots - 1) // 2) * self.settings.pairing_matches
 
-    def pairings(self) -> Iterator[tuple[str, str]]:
+    def pairings(self, bots: Sequence[str]) -> Iterator[tuple[str, str]]:
         """Those of one round, the earlier bot first, by the circle method: all progress evenly."""
-        bots = self.field
         circle = len(bots) - 1 + len(bots) % 2
         for step in range(circle):
             if circle < len(bots):
@@ -45,20 +41,20 @@ class RoundRobin(Format):
                 first, second = sorted([(step - distance) % circle, (step + distance) % circle])
                 yield bots[first], bots[second]
 
-    def resume(self, store: Store) -> None:
-        paired, in_last = schedule.extent(store)
-        old = self._as_before() if self.earlier else self
-        rest_of_round = islice(old._round(paired), in_last, None) if paired else iter(())
-        later = (pair for n in range(paired + 1, self.rounds + 1) for pair in self._round(n))
-        if (old.field, old.boards) == (self.field, self.boards):
+    def resume(self, extent: Extent, scheduled: Iterable[Pair]) -> None:
+        paired, now, old = extent.last_round, self.settings, self.earlier or self.settings
+        last = self._round(paired, old) if paired else ()
+        rest_of_round = islice(last, extent.pairs_in_last_round, None)
+        later = (pair for n in range(paired + 1, self.rounds + 1) for pair in self._round(n, now))
+        if (list(old.entries), old.boards) == (self.field, self.boards):
             self._due, self._later = iter(()), chain(rest_of_round, later)
             return
         # Now, since the next run will know only the new settings.
-        bots, boards = set(old.field), set(old.boards)
+        bots, boards = set(old.entries), set(old.boards)
         added = (
             pair
             for n in range(1, paired + 1)
-            for pair in self._round(n)
+            for pair in self._round(n, now)
             if not (pair.first in bots and pair.second in bots and pair.board in boards)
         )
         self._due, self._later = chain(rest_of_round, added), later
@@ -67,15 +63,10 @@ class RoundRobin(Format):
         """Those of withdrawn bots too: they are cancelled for as long as the bot stays out."""
         return chain(self._due, islice(self._later, AT_ONCE))
 
-    def summary(self, store: Store, matches: pd.DataFrame) -> Summary:
-        summary = super().summary(store, matches)
+    def summary(self, transcript: Transcript, matches: pd.DataFrame) -> Summary:
+        summary = super().summary(transcript, matches)
         return replace(summary, scheduled=summary.planned)
 
-    def _as_before(self) -> Self:
-        old = copy(self)
-        old.field, old.boards = list(self.earlier["bots"]), list(self.earlier["boards"])
-        return old
-
-    def _round(self, number: int) -> Iterator[Pair]:
-        for first, second in self.pairings():
-            yield from self.pairing(number, first, second, number - 1)
+    def _round(self, number: int, settings: Settings) -> Iterator[Pair]:
+        for first, second in self.pairings(list(settings.entries)):
+            yield from settings.pairing(number, first, second, number - 1)

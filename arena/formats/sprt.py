@@ -6,13 +6,12 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from arena.formats.base import BadSetting, Format, Settings
+from arena.formats.base import BadSetting, Format, Settings, Status, additions
 from arena.formats.round_robin import RoundRobin
 from arena.results.summary import Summary
 from arena.stats.sprt import Sprt
-from arena.store import schedule
-from arena.store.reader import Bye, Store
-from arena.store.schedule import Result
+from arena.store.reader import Bye
+from arena.store.schedule import Result, Transcript
 from arena.wording import counted
 
 if TYPE_CHECKING:
@@ -31,18 +30,17 @@ class SequentialTest(RoundRobin):
     def __init__(self, added_to: Format, settings: Settings, earlier: Settings | None) -> None:
         super().__init__(settings, earlier)
         self.name, self.title, self.ranked_by = added_to.name, added_to.title, added_to.ranked_by
-        self._fixed_schedule = added_to.batch is None
-        self._test = Sprt(**settings["sprt"])
+        if len(self.field) != 2 or added_to.batch is not None:
+            raise BadSetting("sprt", "sprt needs exactly two bots, and no Swiss format")
+        if not settings.rates_forfeits:
+            raise BadSetting("sprt", "an SPRT counts every pair, so it cannot leave out forfeits")
+        self.challenger = self.field[0]
+        self.rounds = settings.rounds or max(1, MOST_MATCHES // max(1, settings.pairing_matches))
+        self._test = Sprt(**settings.sections["sprt"])
         self._seen: set[Hashable] = set()
         self._repeats_in_a_row = 0
-        book = settings.get("openings")  # any line of it may still bring something new
-        self._patience = max(
-            PATIENCE, len(book) * len(self.boards) if isinstance(book, list) else 0
-        )
-
-    @property
-    def rounds(self) -> int:
-        return self.settings.get("rounds") or max(1, MOST_MATCHES // max(1, self.pairing_matches))
+        # Any listed opening may still bring something new.
+        self._patience = max(PATIENCE, settings.listed_openings * len(self.boards))
 
     def add(self, result: Result | Bye) -> None:
         if not isinstance(result, Result):
@@ -58,36 +56,29 @@ class SequentialTest(RoundRobin):
     def finished(self) -> bool:
         return self._test.verdict is not None or self._repeats_in_a_row >= self._patience
 
-    @property
-    def decided(self) -> float:
-        return min(1, max(self._test.llr / bound for bound in self._test.bounds))
+    def status(self) -> Status:
+        llr, (lower, upper) = self._test.llr, self._test.bounds
+        phrase = f"LLR {llr:+.2f} (stops at {lower:+.2f} or {upper:+.2f})"
+        return Status((phrase,), decided=min(1, max(llr / lower, llr / upper)))
 
-    def status(self) -> list[str]:
-        lower, upper = self._test.bounds
-        return [f"LLR {self._test.llr:+.2f} (stops at {lower:+.2f} or {upper:+.2f})"]
+    def conflicts(self, earlier: Settings) -> Iterator[str]:
+        yield from additions("an SPRT", "boards", earlier.boards, self.boards)
+        yield from additions("an SPRT", "bots", earlier.entries, self.field)
+        yield from super().conflicts(earlier)
 
-    def check(self) -> None:
-        if len(self.field) != 2 or not self._fixed_schedule:
-            raise BadSetting("sprt", "sprt needs exactly two bots, and no Swiss format")
-        if not self.settings["rating"].get("forfeits", True):
-            raise BadSetting("sprt", "an SPRT counts every pair, so it cannot leave out forfeits")
-
-    def conflicts(self) -> Iterator[str]:
-        yield from self.additions("an SPRT", "boards", "bots")
-        yield from self.other_first_bot()
-
-    def summary(self, store: Store, matches: pd.DataFrame) -> Summary:
-        for result in schedule.results(store):
+    def summary(self, transcript: Transcript, matches: pd.DataFrame) -> Summary:
+        for result in transcript.results:
             self.add(result)
         title = f"SPRT ({self._test.elo0:g} against {self._test.elo1:g} Elo)"
-        summary = replace(super().summary(store, matches), title=title)
+        summary = replace(super().summary(transcript, matches), title=title)
         if self.finished:
-            summary = replace(summary, scheduled=store.played(), planned=store.played())
+            played = transcript.extent.played
+            summary = replace(summary, scheduled=played, planned=played)
         if not len(matches):
             return summary
         return replace(
             summary,
-            verdict=self._verdict(*store.bots().values()),
+            verdict=self._verdict(*self.field),
             fields={"duel": {"sprt": {name: getattr(self._test, name) for name in _FIELDS}}},
         )
 

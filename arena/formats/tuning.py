@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from math import ceil
 from random import Random
 from typing import TYPE_CHECKING
 
 from arena.config.tuning import BEST, MINUS, PLUS, RIVAL, START, Search, write_range
-from arena.formats.base import BadSetting, Format, Settings
+from arena.formats.base import BadSetting, Format, Settings, Status
 from arena.results.summary import Summary
 from arena.seeds import derive
 from arena.specs import write_scalar
 from arena.stats.spsa import Spsa, Step, Values
-from arena.store import schedule
-from arena.store.reader import Bye, Store
-from arena.store.schedule import Pair, Result
+from arena.store.reader import Bye
+from arena.store.schedule import Pair, Result, Transcript
 from arena.wording import few
 
 if TYPE_CHECKING:
@@ -39,18 +37,17 @@ class Tuning(Format):
 
     def __init__(self, settings: Settings, earlier: Settings | None = None) -> None:
         super().__init__(settings, earlier)
+        if "tuning" not in settings.sections:
+            raise BadSetting(
+                "format",
+                "a tournament file cannot ask for tuning; run: arena tune BOT NAME=LOW..HIGH",
+            )
+        self.search = Search.from_settings(settings.sections["tuning"])
+        self.spsa = Spsa(self.search.ranges, self.search.start)
         self._step_pairs = 2 if RIVAL in self.field else 1
         self._seen = 0
         self._half_step: Result | None = None
         self._checked: Values | None = None  # the settings of `best`, once its check has a result
-
-    @cached_property
-    def search(self) -> Search:
-        return Search.from_settings(self.settings["tuning"])
-
-    @cached_property
-    def spsa(self) -> Spsa:
-        return Spsa(self.search.ranges, self.search.start)
 
     @property
     def best(self) -> Values:
@@ -93,25 +90,18 @@ class Tuning(Format):
         self.spsa.add(step)
         return step
 
-    def status(self) -> list[str]:
+    def status(self) -> Status:
         values = [f"{name}={write_scalar(value)}" for name, value in self.best.items()]
         checking = self._checked and 2 * self._seen < self.matches
-        return [f"{'checking' if checking else 'best'} {few(values, 4)}"]
+        return Status((f"{'checking' if checking else 'best'} {few(values, 4)}",))
 
-    def check(self) -> None:
-        if "tuning" not in self.settings:
-            raise BadSetting(
-                "format",
-                "a tournament file cannot ask for tuning; run: arena tune BOT NAME=LOW..HIGH",
-            )
-
-    def conflicts(self) -> Iterator[str]:
-        if "tuning" not in self.earlier:
+    def conflicts(self, earlier: Settings) -> Iterator[str]:
+        if "tuning" not in earlier.sections:
             return
-        was, now = Search.from_settings(self.earlier["tuning"]), self.search
+        was, now = Search.from_settings(earlier.sections["tuning"]), self.search
         if now.matches < was.matches:
             yield f"--matches: was {was.matches}, now {now.matches}; it can only be raised"
-        if RIVAL in self.field and RIVAL not in self.earlier["bots"]:
+        if RIVAL in self.field and RIVAL not in earlier.entries:
             yield "--against: was not given"
         old, new = ({each.name: write_range(each) for each in s.ranges} for s in (was, now))
         for name in old | new:
@@ -121,23 +111,24 @@ class Tuning(Format):
             elif starts[0] != starts[1]:
                 yield f"the start of {name}: was {starts[0]}, now {starts[1]}"
 
-    def summary(self, store: Store, matches: pd.DataFrame) -> Summary:
+    def summary(self, transcript: Transcript, matches: pd.DataFrame) -> Summary:
         from arena.formats.tuning_summary import History, findings_of, summarize
 
         repeated = matches.groupby("pair")["repeat"].all()
         history = History(self.search, [(0, self.best)], set(repeated.index[repeated]))
         every = ceil(self.matches / 2 / PATH_POINTS)
-        for result in schedule.results(store):
+        for result in transcript.results:
             history.add(result, step := self.take(result))
             if step and self.spsa.steps % every == 0:
                 history.path.append((2 * result.id, self.best))
         history.path.append((2 * len(history.pairs), self.best))
         findings = findings_of(history, self.best, self.spsa)
-        return summarize(super().summary(store, matches), history, findings, store, matches)
+        summary = super().summary(transcript, matches)
+        return summarize(summary, history, findings, self.settings.entries, transcript, matches)
 
     def _step(self, step: int, number: int) -> Iterator[Pair]:
         """Each step and each pair of the check has an opening of its own: that of its number."""
-        plus, minus = self.spsa.propose(step, Random(derive(self.settings["seed"], "step", step)))
+        plus, minus = self.spsa.propose(step, Random(derive(self.settings.seed, "step", step)))
         board, sides = self.boards[0], {PLUS: dict(plus), MINUS: dict(minus)}
         if RIVAL not in self.field:
             yield Pair(1, board, PLUS, MINUS, number, opening=number, params=sides)

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from math import ceil, floor, inf, isfinite
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from arena.config.tuning import BEST, PLUS, RIVAL, START, Search, write_range
+from arena.formats.base import BotEntry
 from arena.results.summary import Chart, Column, Panel, Summary
 from arena.specs import join_bot_spec, write_scalar
 from arena.stats.duel import TOO_FEW, Duel, summarize_duel
@@ -17,8 +18,7 @@ from arena.stats.effects import Effect, effects
 from arena.stats.spsa import Range, Spsa, Step, Value, Values
 from arena.stats.standings import SURE
 from arena.stats.summaries import CAUSES
-from arena.store.reader import Store
-from arena.store.schedule import Pair, Result
+from arena.store.schedule import Pair, Result, Transcript
 from arena.wording import counted, few, one_line, percent, points
 
 EDGE = 0.03  # of a range
@@ -122,10 +122,14 @@ def without_refuted(findings: list[Finding], shown: float) -> list[Finding]:
 
 
 def summarize(
-    summary: Summary, history: History, findings: list[Finding], store: Store, matches: pd.DataFrame
+    summary: Summary,
+    history: History,
+    findings: list[Finding],
+    bots: Mapping[str, BotEntry],
+    transcript: Transcript,
+    matches: pd.DataFrame,
 ) -> Summary:
     search, best = history.search, history.best
-    bots = store.meta("settings")["bots"]
     spec = join_bot_spec(bots[PLUS]["use"], {**bots[PLUS]["params"], **best})
     checked = matches[matches["pair"].isin(history.check)]
     check = _check(checked)
@@ -133,7 +137,7 @@ def summarize(
     gain = history.finished and best != search.start and bool(check and (check.chance or 0) > SURE)
     shown = abs(check.elo or 0) - (check.margin or 0) if check else 0
     findings = without_refuted(findings, shown)
-    panels = [_parameters(findings, history), *_forfeit_panel(forfeits, store)]
+    panels = [_parameters(findings, history), *_forfeit_panel(forfeits, transcript)]
     panels.append(_spec_panel(spec, bots.get(RIVAL), history))
     return replace(
         summary,
@@ -192,7 +196,7 @@ def _verdict(history: History, check: Duel | None, gain: bool) -> Iterator[str]:
         yield "More tuning followed an earlier check, which is not counted."
 
 
-def _spec_panel(spec: str, rival: dict[str, Any] | None, history: History) -> Panel:
+def _spec_panel(spec: str, rival: BotEntry | None, history: History) -> Panel:
     lines = []
     if rival and (half := len(history.points) // 2):
         early, late = _score(history.points[:half]), _score(history.points[half:])
@@ -295,7 +299,7 @@ def _forfeits(history: History, matches: pd.DataFrame) -> Iterator[Forfeit]:
         yield Forfeit(int(id_), bot, end, (history.pairs[pair - 1].params or {}).get(bot, {}))
 
 
-def _forfeit_panel(forfeits: list[Forfeit], store: Store) -> Iterator[Panel]:
+def _forfeit_panel(forfeits: list[Forfeit], transcript: Transcript) -> Iterator[Panel]:
     lines, listed = [], []
     for cause in CAUSES:
         if found := [each for each in forfeits if each.end == cause and each.bot != RIVAL]:
@@ -309,8 +313,8 @@ def _forfeit_panel(forfeits: list[Forfeit], store: Store) -> Iterator[Panel]:
     if not listed:
         return
     settings = [", ".join(f"{k}={write_scalar(v)}" for k, v in f.params.items()) for f in listed]
-    causes = [one_line(store.record(each.id).detail, 100) for each in listed]
-    replay = f"arena replay {shlex.quote(str(store.folder))} {listed[0].id}"
+    causes = [one_line(transcript.detail(each.id), 100) for each in listed]
+    replay = f"arena replay {shlex.quote(str(transcript.folder))} {listed[0].id}"
     yield Panel(
         name="failures",
         title="Settings that forfeited",

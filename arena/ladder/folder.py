@@ -12,6 +12,7 @@ from typing import Any, Self
 from arena.config.config import Config
 from arena.config.yaml_file import Places
 from arena.errors import InputError, did_you_mean, quoted
+from arena.formats.base import Settings
 from arena.formats.ladder import Budget, Ladder
 from arena.games import Game
 from arena.origin import VERSION_MARK
@@ -24,6 +25,7 @@ from arena.players.versions import VERSIONS, Version, as_frozen, versions_in
 from arena.store.database import DATABASE
 from arena.store.reader import EmptyStore, open_store
 from arena.store.redo import set_aside_ids
+from arena.store.schedule import extent
 from arena.store.writer import locked, write_store
 from arena.tournament import resume
 from arena.tournament.plan import Plan
@@ -60,7 +62,7 @@ class State:
         with suppress(EmptyStore), open_store(folder) as store:
             if "ladder" not in (settings := store.meta("settings") or {}):
                 raise InputError(f"{folder} holds results that are no ladder's; use another --out")
-            ladder, [board] = Ladder(settings), store.boards().values()
+            ladder, [board] = Ladder(Settings.read(settings)), store.boards().values()
             terms = Terms(
                 board.load_game(),
                 TimeControl.parse(settings["bots"][ladder.field[0]]["time"]),
@@ -76,7 +78,7 @@ class State:
                 tuple(settings["withdrawn"]),
                 ladder.budget,
                 store.scheduled() // 2 if begun else 0,
-                ladder.planned(store) - store.played(),
+                ladder.planned(extent(store, ladder.withdrawn)) - store.played(),
             )
         return None
 

@@ -1,9 +1,10 @@
 """The stored schedule: adding to it, its results so far, and what is still to play."""
 
 import json
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import starmap
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.match.record import Record
@@ -13,7 +14,6 @@ from arena.store.writer import WritableStore
 
 _PAGE = 500
 _BLACK_POINTS = {"black": 1.0, "white": 0.0, None: 0.5}
-_WALKOVERS = "(SELECT id FROM cancelled WHERE walkover)"
 _PAIR = "p.id, p.round, label, f.name, s.name, nth, d.opening, params"
 # CROSS JOIN keeps `pairs` as the outer loop, so that rows come in order with no sorting.
 _NAMED = """CROSS JOIN boards ON boards.id = p.board CROSS JOIN bots f ON f.id = first
@@ -54,6 +54,30 @@ class Result:
 class Unplayed:
     pair: Pair
     matches: list[int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extent:
+    """How far a run has come. All but the last two count matches."""
+
+    scheduled: int
+    played: int
+    cancelled: int
+    played_by_withdrawn: int
+    among_the_rest: int  # played or still to play, between bots that have not withdrawn
+    last_round: int  # that has been paired
+    pairs_in_last_round: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Transcript:
+    """What a format sums up. The pairs and results come in order of id, and only once."""
+
+    folder: Path
+    extent: Extent
+    pairs: Iterator[Pair]
+    results: Iterator[Result]
+    detail: Callable[[int], str]  # of the match with this id
 
 
 def add(store: WritableStore, entries: Iterable[Pair | Bye]) -> list[Bye]:
@@ -109,38 +133,44 @@ def cancel(store: WritableStore, withdrawn: Collection[str], walkovers: bool) ->
         """)
 
 
-def played_by(store: Store, names: Collection[str]) -> int:
-    """The stored matches in which any of these bots played."""
-    bots = _numbers(store, names)
-    query = f"SELECT count(*) FROM matches WHERE black IN ({bots}) OR white IN ({bots})"
-    return int(store.db.execute(query).fetchone()[0]) if bots else 0
+def extent(store: Store, withdrawn: Collection[str]) -> Extent:
+    def number(query: str) -> int:
+        return int(store.db.execute(query).fetchone()[0] or 0)
+
+    def having_withdrawn(table: str, one: str, other: str) -> int:
+        query = f"SELECT count(*) FROM {table} WHERE {one} IN ({bots}) OR {other} IN ({bots})"
+        return number(query) if bots else 0
+
+    bots, scheduled = _numbers(store, withdrawn), store.scheduled()
+    walkovers = number(f"""
+        SELECT count(*) FROM cancelled c CROSS JOIN pairs p ON p.id = (c.id + 1) / 2
+        WHERE walkover AND first NOT IN ({bots}) AND second NOT IN ({bots})
+    """)
+    last_round = number("SELECT max(round) FROM pairs")
+    return Extent(
+        scheduled=scheduled,
+        played=store.played(),
+        cancelled=store.cancelled(),
+        played_by_withdrawn=having_withdrawn("matches", "black", "white"),
+        among_the_rest=scheduled - 2 * having_withdrawn("pairs", "first", "second") - walkovers,
+        last_round=last_round,
+        pairs_in_last_round=number(f"SELECT count(*) FROM pairs WHERE round = {last_round}"),
+    )
 
 
-def scheduled_without(store: Store, names: Collection[str]) -> int:
-    """The matches, played or still to play, that are scheduled between other bots than these."""
-    bots = _numbers(store, names)
-    query = f"""
-        SELECT sum(2 - (2 * id - 1 IN {_WALKOVERS}) - (2 * id IN {_WALKOVERS})) FROM pairs
-        WHERE first NOT IN ({bots}) AND second NOT IN ({bots})
-    """
-    return int(store.db.execute(query).fetchone()[0] or 0)
-
-
-def last_round(store: Store) -> int:
-    return int(store.db.execute("SELECT max(round) FROM pairs").fetchone()[0] or 0)
-
-
-def extent(store: Store) -> tuple[int, int]:
-    """The last round, and the number of its pairs."""
-    last = last_round(store)
-    return last, store.db.execute("SELECT count(*) FROM pairs WHERE round = ?", (last,)).fetchone()[
-        0
-    ]
+def transcript(store: Store, withdrawn: Collection[str]) -> Transcript:
+    return Transcript(
+        folder=store.folder,
+        extent=extent(store, withdrawn),
+        pairs=pairs(store),
+        results=results(store),
+        detail=lambda match: store.record(match).detail,
+    )
 
 
 def pairs(store: Store, after: int = 0, limit: int = -1) -> Iterator[Pair]:
     query = f"SELECT {_PAIR} FROM pairs p {_NAMED} WHERE p.id > ? ORDER BY p.id LIMIT ?"
-    return starmap(_pair, store.db.execute(query, (after, limit)))
+    yield from starmap(_pair, store.db.execute(query, (after, limit)))
 
 
 def results(store: Store, after: int = 0) -> Iterator[Result]:

@@ -40,9 +40,15 @@ def match_seconds(plan: Plan) -> float:
         lengths = [longest_match(board) for board in plan.config.boards]
     return sum(
         share * thinking_time(entrant.time, moves / 2) / len(lengths)
-        for entrant, share in zip(plan.entrants, plan.format().shares(), strict=True)
+        for entrant, share in zip(plan.entrants, _shares(plan), strict=True)
         for moves in lengths
     )
+
+
+def _shares(plan: Plan) -> list[float]:
+    """The part of the matches that each bot plays in."""
+    bots = len(plan.entrants)
+    return [1, *[1 / (bots - 1)] * (bots - 1)] if plan.format().challenger else [2 / bots] * bots
 
 
 def starts(plan: Plan, matches: int, workers: int) -> float:
@@ -50,7 +56,7 @@ def starts(plan: Plan, matches: int, workers: int) -> float:
     bots, format = len(plan.entrants), plan.format()
     if bots <= MAX_WARM:
         return bots + min(bots * workers, 2 * matches)
-    return bots + 2 * matches / format.pairing_matches / (format.block or 1)
+    return bots + 2 * matches / format.settings.pairing_matches / (format.block or 1)
 
 
 def run_seconds(plan: Plan, matches: int, workers: int) -> float:

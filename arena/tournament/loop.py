@@ -42,7 +42,7 @@ def play(
     def save() -> float:
         schedule.save()
         counts = schedule.played, schedule.total, schedule.forfeits
-        observer.progress(Progress(*counts, format.stops_early, tuple(format.status())))
+        observer.progress(Progress(*counts, format.stops_early, format.status().phrases))
         return monotonic()
 
     saved_at = save()

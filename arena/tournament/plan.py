@@ -6,14 +6,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from arena.config.config import MAX_MATCHES, Config
+from arena.errors import InputError
 from arena.formats import format_of
 from arena.formats.base import BadSetting, Format, Settings
 from arena.players.entrant import Entrant, Limits
 from arena.players.process.sandbox import prepared
-
-# The rules by which a run pairs a Swiss and deals out listed openings. It keeps those that it
-# began with: 1 does not look ahead, and starts every pairing at the top of the list.
-SCHEDULING = 2
 
 
 @dataclass(frozen=True)
@@ -21,7 +18,7 @@ class Plan:
     config: Config
     entrants: tuple[Entrant, ...]  # without the withdrawn and the skipped
     limits: Limits
-    earlier: Settings | None = None  # of the run that it goes on from
+    earlier: Mapping[str, Any] | None = None  # the settings of the run that it goes on from
     changed: Mapping[str, list[str]] = field(default_factory=dict)  # since then: bots, and how
 
     @classmethod
@@ -36,7 +33,6 @@ class Plan:
         config = self.config
         try:
             format = self.format()
-            format.check()
         except BadSetting as error:
             raise config.places.error((error.key,), error) from None
         if format.matches > MAX_MATCHES:
@@ -51,6 +47,15 @@ class Plan:
 
     def format(self) -> Format:
         """A new one, which has seen no results."""
+        return format_of(self._configured(), Settings.read(self.earlier) if self.earlier else None)
+
+    def settings(self) -> dict[str, Any]:
+        """What the store keeps: the config's settings, with what the format made of them."""
+        format = self.format()
+        starters = {"starters": format.starters} if format.by_round else {}
+        return self._configured() | {"format": format.name, "rounds": format.rounds} | starters
+
+    def _configured(self) -> dict[str, Any]:
         config, earlier = self.config, self.earlier or {}
         playing = {entrant.name: entrant for entrant in self.entrants}
         entered = [e for e in config.entrants if e.name in playing or e.name in config.withdrawn]
@@ -58,16 +63,15 @@ class Plan:
         # A withdrawn bot stays as it played, whatever has become of its files.
         was = earlier.get("bots", {})
         settings["bots"] |= {name: was[name] for name in config.withdrawn if name in was}
-        settings["scheduling"] = earlier.get("scheduling", 1) if earlier else SCHEDULING
-        return format_of(settings, self.earlier)
-
-    def settings(self) -> dict[str, Any]:
-        """What the store keeps: the config's settings, with what the format made of them."""
-        format = self.format()
-        return {**format.settings, **format.kept_settings()}
+        return settings
 
     def without(self, bots: set[str]) -> Self:
-        self.format().check_absence(bots)
+        """Raises `InputError` unless it can be played without these bots."""
+        format = self.format()
+        if bots and len(format.bots) - len(bots) < 2:
+            raise InputError("there is nothing to play: fewer than two bots can start")
+        if (first := format.challenger) in bots:
+            raise InputError(f"the {format.name} cannot be run without its first bot, {first}")
         return replace(self, entrants=tuple(e for e in self.entrants if e.name not in bots))
 
     def sandboxed(self, folder: Path | None = None) -> Self:

@@ -61,16 +61,8 @@ def read_earlier(folder: Path) -> Earlier | None:
         return None
 
 
-def left_out(plan: Plan, earlier: Earlier | None) -> dict[str, str]:
-    """The bots that stay out because they missed the start, and why they did."""
-    if earlier is None or plan.format().takes_mended_bots:
-        return {}
-    entered = earlier.settings.get("bots", {})
-    return {name: why for name, why in earlier.skipped.items() if name not in entered}
-
-
 def continued(plan: Plan, earlier: Earlier | None) -> Plan:
-    """The plan without those `left_out`. Refuses settings that do not fit the earlier runs."""
+    """Refuses settings that do not fit the earlier runs."""
     if earlier and "bots" not in earlier.settings:
         raise NeedsOption(f"{earlier.folder} holds imported matches; use {_ADVICE}")
     plan = replace(plan, earlier=earlier.settings if earlier else None).checked()
@@ -81,12 +73,11 @@ def continued(plan: Plan, earlier: Earlier | None) -> Plan:
         raise plan.config.places.error(("withdrawn",), cause)
     if earlier is None:
         return plan
-    plan = plan.without(left_out(plan, earlier).keys() & plan.names)
     plan = _recognising(plan, earlier)
     differences = [
         *_differences(earlier.settings, plan.settings(), plan.changed),
         *_other_defaults(plan.config, earlier),
-        *plan.format().conflicts(),
+        *plan.format().conflicts(Settings.read(earlier.settings)),
     ]
     if differences:
         raise NeedsOption(
@@ -191,7 +182,7 @@ def _anew(entrant: Entrant, was: Makeup, changes: Mapping[str, str]) -> Entrant:
     return entrant.with_makeup(replace(makeup, written=set(was.written)))
 
 
-def _changed_rules(config: Config, old: Settings) -> dict[str, list[str]]:
+def _changed_rules(config: Config, old: Mapping[str, Any]) -> dict[str, list[str]]:
     return {
         game: [f"{file} differs" for file in files]
         for game, was in old.get("rules", {}).items()
@@ -207,10 +198,13 @@ def matches_left(plan: Plan, earlier: Earlier | None) -> int:
     with open_store(earlier.folder) as store:
         for result in stored.results(store) if format.stops_early else ():
             format.add(result)
-        return 0 if format.finished else format.planned(store) - earlier.matches
+        planned = format.planned(stored.extent(store, format.withdrawn))
+        return 0 if format.finished else planned - earlier.matches
 
 
-def _differences(old: Settings, new: Settings, changed: Container[str]) -> Iterator[str]:
+def _differences(
+    old: Mapping[str, Any], new: Mapping[str, Any], changed: Container[str]
+) -> Iterator[str]:
     for key in _FIXED:
         yield from _compare(key, old.get(key), new.get(key))
     if True in (old.get("sandbox"), new["sandbox"]):  # a bot may play otherwise where it sees less

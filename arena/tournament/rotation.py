@@ -18,7 +18,7 @@ class Rotation:
         self._next: defaultdict[str, int] = defaultdict(int)
         self._had: defaultdict[tuple[str, ...], set[int]] = defaultdict(set)
         for pair in earlier:
-            self._note(pair, pair.opening or 0)
+            self._note(pair, pair.nth % openings if pair.opening is None else pair.opening)
 
     def deal(self, entries: Iterable[Pair | Bye]) -> Iterator[Pair | Bye]:
         for entry in entries:

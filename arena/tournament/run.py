@@ -2,6 +2,7 @@
 
 import os
 import platform
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -53,7 +54,6 @@ def run(config: Config, folder: Path, options: Options, observer: RunObserver) -
         stack.enter_context(locked(folder))
         earlier = None if options.fresh else resume.read_earlier(folder)
         plan = resume.continued(plan, earlier)
-        left_out = resume.left_out(plan, earlier)
         local = stack.enter_context(LocalPool(options.workers or available_cores()))
         lazy = plan.format().probes_lazily
         probes = {} if lazy else preflight.probe_all(plan, local, observer, bool(options.cluster))
@@ -63,9 +63,6 @@ def run(config: Config, folder: Path, options: Options, observer: RunObserver) -
         if earlier and not options.allow_changed:
             resume.check_code(plan, earlier)
         skipped = {name: probe.problem for name, probe in broken.items()}
-        for name in left_out:
-            event = plan.format().title
-            observer.warn(f"{name} missed the start of this {event}; it can join only with --fresh")
         for name, problem in skipped.items():
             observer.warn(f"skipping {name}, which {problem}")
         for warning in run_warnings(plan, options):
@@ -79,9 +76,9 @@ def run(config: Config, folder: Path, options: Options, observer: RunObserver) -
         if options.fresh and (aside := move_aside(folder)):
             observer.note(f"The old results are now in {aside}.")
         store = stack.enter_context(write_locked_store(folder))
-        for warning in plan.format().warnings(store) if earlier else ():
+        for warning in _latecomers(plan, earlier, store) if earlier else ():
             observer.warn(warning)
-        schedule = begin(plan, store, earlier, left_out | skipped)
+        schedule = begin(plan, store, earlier, skipped)
         schedule.oversubscribed = _oversubscribed(options)
         if schedule.finished:
             observer.note(f"Nothing is left to play in {folder}. To play it anew, add --fresh.")
@@ -124,13 +121,25 @@ def run_warnings(plan: Plan, options: Options) -> list[str]:
     if options.cluster == LOCAL and (options.workers or 0) > (cores := available_cores()):
         found.append(f"a cluster plays one match a core, so {cores} at once, not {options.workers}")
     format, openings = plan.format(), plan.config.openings
-    pairs = format.pairs_per_board * format.meetings
+    pairs = format.settings.pairs_per_board * (1 if format.by_round else format.rounds)
     if isinstance(openings, list) and pairs > len(openings):
         found.append(
             f"two bots play {pairs} pairs on a board from {len(openings)} listed openings, "
             "so the list is cycled, and deterministic bots will repeat their matches"
         )
     return found
+
+
+def _latecomers(plan: Plan, earlier: Earlier, store: WritableStore) -> Iterator[str]:
+    format = plan.format()
+    if not format.by_round:
+        return
+    paired = stored.extent(store, format.withdrawn).last_round
+    for bot in (bot for bot in format.bots if bot not in earlier.settings["bots"]):
+        if paired < format.rounds:
+            yield f"{bot} joins in round {paired + 1}, with no points"
+        else:
+            yield f"{bot} comes after the last round was paired; to let it play, raise `rounds`"
 
 
 def begin(

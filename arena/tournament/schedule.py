@@ -48,9 +48,9 @@ class Schedule:
         self._unsaved: list[Record] = []
         self._held: dict[int, Record] = {}  # until it is known that the format has not stopped
         self._rotation, self._complete = None, False
-        if isinstance(listed := plan.config.openings, list) and format.settings["scheduling"] > 1:
+        if isinstance(listed := plan.config.openings, list):
             self._rotation = Rotation(len(listed), stored.pairs(store))
-        format.resume(store)
+        format.resume(stored.extent(store, format.withdrawn), stored.pairs(store))
         self._cancel()
         if format.batch is None:
             while self._extend_fixed() and self.finished:
@@ -62,7 +62,7 @@ class Schedule:
             for result in stored.results(store):
                 self._show(result)
             self._settled = stored.settled(store, after=self._seen)
-        self.total = format.planned(store)
+        self.total = format.planned(stored.extent(store, format.withdrawn))
 
     @property
     def finished(self) -> bool:
@@ -128,7 +128,7 @@ class Schedule:
 
     def _cancel(self) -> None:
         with self._store.transaction():
-            stored.cancel(self._store, self.format.withdrawn, self.format.walkovers)
+            stored.cancel(self._store, self.format.withdrawn, walkovers=self.format.by_round)
         self._cancelled = self._store.cancelled()
 
     def _extend(self) -> bool:

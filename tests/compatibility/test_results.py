@@ -128,10 +128,17 @@ def test_a_run_resumes_to_the_records_of_the_release(printed, tmp_path, monkeypa
     before, after = (records((kept / f"{x}.jsonl").read_bytes()) for x in ("export", "resumed"))
     assert 0 < len(before) < len(after)
     assert [record for record in before if record not in now] == []
+    assert len(now) == len(after)
+    if name.startswith("swiss"):  # the rounds that were not paired yet follow today's rules
+        meetings = {(r["round"], frozenset([r["black"], r["white"]])) for r in now}
+        assert len(meetings) == len({bots for _, bots in meetings})
+        paired = max(row["round"] for row in released(name, "report.json")["rounds"])
+        now, after = ([r for r in each if r["round"] <= paired] for each in (now, after))
+    else:
+        ratings = (folder / "ratings.csv").read_bytes()
+        old = csv_rows((kept / "resumed.csv").read_bytes())
+        assert_same_standings(ranked(ratings), old, by_points=name != "gauntlet")
     assert list(map(as_played, now)) == list(map(as_played, after))
-    ratings = (folder / "ratings.csv").read_bytes()
-    old = csv_rows((kept / "resumed.csv").read_bytes())
-    assert_same_standings(ranked(ratings), old, by_points=name != "gauntlet")
 
     anchors = re.findall(r'\bid="([^"]+)"', (folder / "report.html").read_text())
     assert set(ANCHORS.split()) <= set(anchors)
@@ -140,7 +147,7 @@ def test_a_run_resumes_to_the_records_of_the_release(printed, tmp_path, monkeypa
 
 
 def test_the_swiss_fixture_has_an_avoidable_rematch_ahead_of_it():
-    """Else a better pairing rule could reach into old runs, and the test above not notice."""
+    """Else the test above could not tell that an old run goes on by today's pairing rules."""
     played = records((FIXTURES / "swiss-rematch" / "resumed.jsonl").read_bytes())
     met = {(r["round"], frozenset([r["black"], r["white"]])) for r in played}
     assert max(Counter(pair for _, pair in met).values()) == 2

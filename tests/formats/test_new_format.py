@@ -8,7 +8,7 @@ import pytest
 
 from arena import formats, run_tournament
 from arena.config.reader import load_config
-from arena.formats.base import Format
+from arena.formats.base import Format, Status
 from arena.store.schedule import Pair
 from arena.tournament.report import build_report
 from arena.tournament.run import Options, run
@@ -46,10 +46,10 @@ class KingOfTheHill(Format):
             yield Pair(number + 1, self.boards[0], self.king, rivals[number % len(rivals)], number)
 
     def status(self):
-        return [f"{self.king} is king"]
+        return Status((f"{self.king} is king",))
 
-    def summary(self, store, matches):
-        return replace(super().summary(store, matches), fields={"hill": len(matches)})
+    def summary(self, transcript, matches):
+        return replace(super().summary(transcript, matches), fields={"hill": len(matches)})
 
 
 class Sweep(KingOfTheHill):

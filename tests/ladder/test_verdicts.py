@@ -5,6 +5,7 @@ from dataclasses import asdict
 import pandas as pd
 import pytest
 
+from arena.formats.base import Settings
 from arena.formats.ladder import Budget, Ladder
 from arena.formats.ladder_findings import with_findings
 from arena.results.summary import Summary
@@ -16,7 +17,7 @@ def summary_of(scores, end="rules"):
     facts = {"added": "", "note": "", "commit": None, "yardstick": False}
     own = {"versions": dict.fromkeys(names, facts), "budget": asdict(Budget())}
     bots = {name: {"params": {}, "time": "50ms"} for name in names}
-    ladder = Ladder({"seed": 0, "boards": ["swarm-3"], "bots": bots, "ladder": own})
+    ladder = Ladder(Settings.read({"seed": 0, "boards": ["swarm-3"], "bots": bots, "ladder": own}))
     rows = [
         (names[first - 1], names[second - 1], *result)
         for (first, second), (wins, losses) in scores.items()

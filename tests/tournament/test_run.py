@@ -237,15 +237,15 @@ class TestBrokenBots:
         (tmp_path / "typo.py").write_text(BOT)
         assert len(records(play(tmp_path, skip_broken=True).folder)) == 6
 
-    def test_one_that_missed_the_start_of_a_released_swiss_stays_out(self, tmp_path, field):
+    def test_one_that_missed_the_start_of_a_released_swiss_joins_once_mended(self, tmp_path, field):
         write_tournament(tmp_path, bots=field, format="swiss", rounds=1)
         with write_store(play(tmp_path, skip_broken=True).folder) as store:
             store.set_meta("settings", store.meta("settings") | {"scheduling": 1})
         (tmp_path / "typo.py").write_text(BOT)
         write_tournament(tmp_path, bots=field, format="swiss", rounds=2)
         outcome = play(tmp_path)
-        assert Counter(r.black for r in records(outcome.folder)) == {"random": 2, "greedy": 2}
-        assert any(said.startswith("typo missed the start") for said in outcome.warnings)
+        assert "typo" in {record.black for record in records(outcome.folder)}
+        assert "typo joins in round 2, with no points" in outcome.warnings
 
     def test_on_a_resume_the_remaining_matches_are_forfeits(self, tmp_path):
         (tmp_path / "mine.py").write_text(BOT)
