@@ -39,6 +39,8 @@ def league(folder, matches, **settings):
         replace(m, id=n, pair=m.pair and (n + 1) // 2, moves=m.moves or (f"m{n}",))
         for n, m in enumerate(matches, 1)
     ]
+    if settings.get("sprt"):
+        settings["bots"] = {records[0].black: {}, records[0].white: {}}
     save_results(folder, records, **settings)
     if settings.get("sprt"):  # it goes by the schedule
         with write_store(folder) as store, store.transaction():

@@ -12,8 +12,10 @@ from arena import load_game
 from arena.config.openings import choose_opening
 from arena.config.reader import load_config
 from arena.formats import round_robin
+from arena.store.schedule import Pair
 from arena.store.writer import write_store
 from arena.tournament.plan import Plan
+from arena.tournament.rotation import Rotation
 from arena.tournament.run import begin
 from arena.tournament.schedule import Schedule
 
@@ -120,3 +122,9 @@ def test_a_list_is_cycled_and_none_is_empty():
     listed = [choose_opening([["A1", "b2"], ["c3"]], SWARM, 5, nth) for nth in range(3)]
     assert listed == [("a1", "b2"), ("c3",), ("a1", "b2")]
     assert choose_opening("none", SWARM, 5, 3) == ()
+
+
+def test_openings_rotate_on_from_pairs_that_were_stored_without_one():
+    earlier = [Pair(1, "swarm-3", "a", "b", nth) for nth in range(2)]
+    [dealt] = Rotation(3, earlier).deal([Pair(2, "swarm-3", "a", "b", 2)])
+    assert dealt.opening == 2
