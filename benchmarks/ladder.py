@@ -34,7 +34,7 @@ from arena.ladder.freezing import Candidate
 from arena.match.record import Record
 from arena.players.timing import TimeControl
 from arena.results.summary import Summary
-from arena.stats.ratings.batch import ELO
+from arena.stats.fairness import ELO
 from arena.stats.ratings.paired import Meetings, rate
 from arena.store import schedule
 from arena.store.schedule import Pair, Result

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import log10, sqrt
+from math import sqrt
 from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
 
+from arena.stats.fairness import ELO, elo_lead
 from arena.stats.ratings.outcomes import Z95
 
 FEWEST = 5  # distinct pairs, for an estimate from matches that have begun to repeat
@@ -73,15 +74,11 @@ def elo_difference(counts: Sequence[int]) -> tuple[float, float, float]:
     error = sqrt(np.average((shares - mean) ** 2, weights=weights) / weights.sum())
     low, high = mean - Z95 * error, mean + Z95 * error
     if low > 0 and high < 1:
-        margin = (_elo(high) - _elo(low)) / 2
+        margin = (elo_lead(high) - elo_lead(low)) / 2
     else:  # one end is infinite, so go by the slope of the Elo curve
-        margin = Z95 * error * 400 / np.log(10) / (mean * (1 - mean))
-    elo = _elo(observed if 0 < observed < 1 else mean)
+        margin = Z95 * error * ELO / (mean * (1 - mean))
+    elo = elo_lead(observed if 0 < observed < 1 else mean)
     return elo, float(margin), NormalDist().cdf((mean - 0.5) / error)
-
-
-def _elo(score: float) -> float:
-    return 400 * log10(score / (1 - score))
 
 
 def _counts(values: "pd.Series[int]", kinds: int) -> tuple[int, ...]:

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from math import inf, log
+from math import inf
 
 import numpy as np
 from scipy.special import chdtri
 
+from arena.stats.fairness import ELO
 from arena.stats.spsa import Range, Step
 
-ELO_PER_LEAD = 800 / log(10)  # between nearly equal settings
+ELO_PER_LEAD = 2 * ELO  # between nearly equal settings
 FEW_VALUES = 12
 _FEW_STEPS = 10
 _RIDGE = 1e-3  # what the steps do not determine gets a huge variance

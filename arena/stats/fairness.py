@@ -1,8 +1,16 @@
-"""A side's score, and its interval."""
+"""A side's score, its interval, and the Elo scale.
+
+Every Elo figure uses this scale. The estimates differ because the evidence does. `elo_of` only
+restates a score's interval, so that the two always agree. A duel (duel.py) has colour-swapped
+pairs, whose spread is narrower than that of single matches. A field (ratings/batch.py) needs a
+prior for bots that never lost, and a ladder (ratings/paired.py) links bots that never met.
+"""
 
 from dataclasses import dataclass
 from functools import cache
-from math import ceil, floor, inf, log10, nan
+from math import ceil, floor, inf, log, log10, nan, tanh
+
+ELO = 400 / log(10)  # for each unit of log-odds
 
 
 @dataclass(frozen=True)
@@ -48,10 +56,16 @@ def score_of(points: float, matches: int, among: int = 1) -> Interval:
 def elo_of(score: Interval, matches: int) -> Interval:
     """Half a point is added to each side, so that a clean sweep has a finite value."""
     value = (score.value * matches + 0.5) / (matches + 1)
-    return Interval(*map(_elo, (value, score.low, score.high)))
+    return Interval(*map(elo_lead, (value, score.low, score.high)))
 
 
-def _elo(score: float) -> float:
+def elo_lead(score: float) -> float:
+    """The lead that earns this share of the points."""
     if not 0 < score < 1:
         return inf if score else -inf
     return 400 * log10(score / (1 - score))
+
+
+def expected_score(elo: float) -> float:
+    """The share of the points that a lead of `elo` earns; never quite 0 or 1."""
+    return 0.5 + 0.5 * tanh(max(-3000, min(elo, 3000)) / (2 * ELO))

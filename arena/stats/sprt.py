@@ -1,8 +1,10 @@
 """The sequential probability ratio test on colour-swapped pairs, in logistic Elo."""
 
 from collections.abc import Sequence
-from math import log, log1p, tanh
+from math import log, log1p
 from typing import Literal
+
+from arena.stats.fairness import expected_score
 
 PAIR_SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)  # of a pair's two points
 
@@ -41,11 +43,6 @@ class Sprt:
 def log_likelihood_ratio(counts: Sequence[int], elo0: float, elo1: float) -> float:
     """`counts` are the numbers of pairs that scored 0, 0.5, 1, 1.5 and 2."""
     return _misfit(counts, expected_score(elo0)) - _misfit(counts, expected_score(elo1))
-
-
-def expected_score(elo: float) -> float:
-    """The share of the points that a lead of `elo` earns; never quite 0 or 1."""
-    return 0.5 + 0.5 * tanh(max(-3000, min(elo, 3000)) * log(10) / 800)
 
 
 def _misfit(counts: Sequence[int], mean: float) -> float:

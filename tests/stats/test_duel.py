@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from arena.stats.duel import elo_difference
-from arena.stats.sprt import expected_score
+from arena.stats.fairness import expected_score
 from arena.store.writer import write_store
 from arena.tournament.report import build_report
 from tests.leagues import league, match, score, sprt_of

@@ -5,7 +5,8 @@ from math import log
 
 import pytest
 
-from arena.stats.sprt import Sprt, expected_score, log_likelihood_ratio
+from arena.stats.fairness import expected_score
+from arena.stats.sprt import Sprt, log_likelihood_ratio
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,12 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.special import erfcx, erfinv, expit, log_ndtr, ndtr
 from trueskill import TrueSkill
 
+from arena.stats.fairness import ELO
 from arena.stats.ratings.outcomes import Fit, Flags, Floats, Tally
 
 MAX_STEPS = 500
 TOLERANCE = 1e-7  # in units of beta, as is all of TrueSkill until the result
 REFITS_FOR_DRAWS = 3
-ELO = 400 / log(10)  # for each unit of log-odds
 ELO_PRIOR_SIGMA = 500  # it keeps a bot that never lost finite
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit, logit, ndtri
 
-from arena.stats.ratings.batch import ELO
+from arena.stats.fairness import ELO
 from arena.stats.ratings.outcomes import Z95, Fit, Floats, Ints
 
 MAX_STEPS = 100
