@@ -9,9 +9,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
-from arena.analysis.solver import Ending, Proof
+from arena.analysis.solver import Ending
 from arena.analysis.verdicts import Verdict, chance_of, mark_for
 from arena.games import State
+from arena.games.solving import Proof
 from arena.results.replays import Replay
 
 DEEPER = 3  # times as long, for a search that confirms a mark

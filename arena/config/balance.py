@@ -46,8 +46,9 @@ class Start:
     first_moves: list[list[str]]  # in groups that are alike by symmetry
     swap: bool  # White may answer every one of them with it
     places: dict[str, list[float]]  # x and y of every cell, if the first moves are cells
-    solved: float | None = None  # Black's points with best play, if the game is small enough
-    # Not compared, since a study of 0.2.0 has none and must resume.
+    # Black's points with best play, if the game is small enough. How far the solver gets is no
+    # part of the rules, so these are not compared when a study resumes.
+    solved: float | None = field(default=None, compare=False)
     solved_moves: dict[str, list[float]] = field(default_factory=dict, compare=False)
 
     @classmethod

@@ -3,7 +3,8 @@ from random import Random
 import pytest
 
 from arena import Color, Game, State, load_game
-from arena.analysis.solver import Ending, Solver
+from arena.analysis.solver import PYTHON_EFFORT, Ending
+from arena.games.solving import Solver
 from tests.analysis.exact import Exact, states_of
 
 
@@ -79,5 +80,5 @@ def test_the_last_moves_of_the_built_in_games(game):
 
 def test_it_gives_up_on_a_cycle_and_on_a_large_tree():
     for state in (EndlessState(Coins()), load_game("swarm", 4).new_state()):
-        assert Solver(state).solve(state) is None
+        assert Solver(PYTHON_EFFORT).solve(state) is None
         assert state.history == ()
