@@ -1,4 +1,9 @@
-"""The standings as running totals, of matches that come in any order."""
+"""Running totals of matches that come in any order, for the standings of a live view.
+
+A report counts a whole frame at once, which is the quicker way to count once, but takes too long
+to repeat after each match of a large run. So only the counting is done twice: both hand their
+counts to `stats.standings`, which alone scores and ranks, and a test holds the two tables equal.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
