@@ -58,7 +58,7 @@ def run_tournament(
     if sys.platform == "win32":
         raise ArenaError(NO_WINDOWS)
     from arena.config.reader import load_config
-    from arena.tournament.report import build_report
+    from arena.results.report import build_report
     from arena.tournament.resume import NeedsOption
     from arena.tournament.run import Options, default_folder, run
 
@@ -90,7 +90,7 @@ def load_results(folder: str | os.PathLike[str]) -> Results:
 
     Raises `ValueError` if the folder holds no results.
     """
-    from arena.tournament.report import read_results
+    from arena.results.report import read_results
 
     return read_results(Path(folder).expanduser())
 

@@ -18,8 +18,8 @@ from time import process_time
 
 from arena import Color, Game, load_game
 from arena.match.record import End, Record, plain_score
+from arena.results.report import build_report
 from arena.store.writer import write_store
-from arena.tournament.report import build_report
 from arena.tournament.watching import Phase, watching
 from arena.views.watch.text import fitted
 

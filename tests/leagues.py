@@ -4,10 +4,10 @@ from dataclasses import replace
 from functools import cache
 
 from arena import Color, load_game
+from arena.results.report import build_report
 from arena.store import schedule
 from arena.store.schedule import Pair
 from arena.store.writer import write_store
-from arena.tournament.report import build_report
 from tests.samples import fingerprints, random_record, save_results
 
 AWKWARD_NAMES = ["=cmd()", 'a"b,c', "$\\frac$", "Zoë 李", "[red]a|b*", "<img src=x>", "_under"]

@@ -21,8 +21,8 @@ LAYERS = [
     "games",
     "players",
 ]
-LAYERS += ["match", "pettingzoo", "check", "stats", "store", "results", "config", "submissions"]
-LAYERS += ["formats"]
+LAYERS += ["match", "pettingzoo", "check", "stats", "store", "results.summary", "config"]
+LAYERS += ["submissions", "formats", "results"]
 LAYERS += ["execution", "tournament", "ladder", "analysis", "play", "views"]
 LAYERS += ["api", "__init__", "cli", "__main__"]
 # A notebook asks the state itself for its picture.
@@ -47,6 +47,8 @@ def imports(folder):
 
 
 def layer(module, name=""):
+    if (whole := module.removeprefix("arena.")) in LAYERS:
+        return LAYERS.index(whole)
     part = module.split(".")[1] if "." in module else name if name in LAYERS else "__init__"
     return LAYERS.index(part)
 
@@ -55,7 +57,7 @@ def test_a_part_imports_only_from_the_parts_above_it():
     upward = {
         (str(path), module)
         for path, module, name in imports("arena")
-        if layer(module, name) > LAYERS.index(path.parts[1].removesuffix(".py"))
+        if layer(module, name) > layer(".".join(path.with_suffix("").parts))
     }
     assert upward == UPWARD
 

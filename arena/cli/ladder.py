@@ -179,7 +179,7 @@ def show(out: Path | None, form: str) -> None:
 
 def _show(folder: Path, form: str) -> None:
     from arena.cli.output import warn
-    from arena.tournament.report import build_report
+    from arena.results.report import build_report
     from arena.views.formats import write_json
     from arena.views.tables.layout import as_text
     from arena.views.tables.report import summary

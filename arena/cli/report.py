@@ -115,7 +115,7 @@ def _build(
     # The libraries' many objects all last, so searching them for garbage, at exit too, is in vain.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    from arena.tournament.report import build_report
+    from arena.results.report import build_report
 
     return build_report(folders, method, game, size)
 

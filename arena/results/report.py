@@ -11,7 +11,7 @@ import pandas as pd
 
 from arena.results import Results, warnings
 from arena.results.remarks import remarks_on, with_remarks
-from arena.results.sources import Merged, Source, Summarize, read_folders
+from arena.results.sources import Merged, Source, read_folders
 from arena.results.summary import Summary
 from arena.stats import LADDER_ELO, summaries
 from arena.stats.duel import Duel, summarize_duel
@@ -129,10 +129,13 @@ def build_report(
     game: str | None = None,
     size: int | None = None,
     *,
-    summarize: Summarize,
+    copy_of: Path | None = None,
 ) -> Report:
-    """Rate the matches of all `folders` together, or just those of one game or size."""
-    merged = read_folders(folders, summarize, game, size)
+    """Rate the matches of all `folders` together, or just those of one game or size.
+
+    If the folder is a copy, `copy_of` is the original, which the format's advice should name.
+    """
+    merged = read_folders(folders, game, size, copy_of)
     sources, boards, matches = merged.sources, merged.boards, merged.matches
     filtered = game is not None or size is not None
     if filtered:
@@ -173,9 +176,9 @@ def build_report(
     )
 
 
-def read_results(folder: Path, *, summarize: Summarize) -> Results:
+def read_results(folder: Path) -> Results:
     """The matches and the default standings, without the cost of a whole report."""
-    merged = read_folders([folder], summarize)
+    merged = read_folders([folder])
     section = _Rules.of(merged).section(merged.matches, merged.boards)
     # Categories save memory, but surprise whoever groups or compares by them.
     texts = merged.matches.select_dtypes("category").columns

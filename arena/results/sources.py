@@ -1,6 +1,6 @@
 """Reading one results folder, or several as if they were one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import combinations
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from arena.errors import InputError
+from arena.formats import summarize
 from arena.games.digests import changed_rules
 from arena.players.makeup import ENTRY, Makeup
 from arena.players.secrets import masked_params, masked_spec
@@ -51,11 +52,11 @@ class Merged:
     matches: pd.DataFrame  # on those boards
 
 
-Summarize = Callable[[Store, pd.DataFrame], Summary]  # the formats' part, which lie below this one
-
-
 def read_folders(
-    folders: Sequence[Path], summarize: Summarize, game: str | None = None, size: int | None = None
+    folders: Sequence[Path],
+    game: str | None = None,
+    size: int | None = None,
+    copy_of: Path | None = None,
 ) -> Merged:
     with ExitStack() as stack:
         stores: dict[Path, Store] = {}
@@ -84,7 +85,7 @@ def read_folders(
         for number, store in enumerate(stores.values()):
             with explained(store.folder):
                 own = matches[origins == number] if len(stores) > 1 else matches
-                summaries.append(summarize(store, own))
+                summaries.append(summarize(Store(copy_of or store.folder, store.db), own))
     return Merged(sources, summaries, boards, matches)
 
 

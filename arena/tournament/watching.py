@@ -8,13 +8,10 @@ from enum import StrEnum
 from pathlib import Path
 from time import monotonic, thread_time
 
-import pandas as pd
-
 from arena.errors import ArenaError, InputError
-from arena.formats import format_in, summarize
+from arena.formats import format_in
 from arena.match.record import Record
 from arena.results.report import Report, build_report
-from arena.results.summary import Summary
 from arena.results.totals import Totals
 from arena.store import schedule
 from arena.store.database import DATABASE
@@ -122,12 +119,9 @@ class _Event:
         behind = report and report.played != self._totals.played
         if not report or not going or (behind and monotonic() >= self._report_due):
             started = thread_time()
-            report = self._report = build_report([self._store.folder], summarize=self._summarize)
+            report = self._report = build_report([self._store.folder], copy_of=self._folder)
             self._report_due = monotonic() + (thread_time() - started) / FINDINGS_SHARE
         return report
-
-    def _summarize(self, copy: Store, matches: pd.DataFrame) -> Summary:
-        return summarize(Store(self._folder, copy.db), matches)  # its advice names the folder
 
     def _feed_format(self) -> None:
         format, store = self._format, self._store

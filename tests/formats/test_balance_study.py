@@ -9,7 +9,7 @@ from arena import load_game
 from arena.config.balance import Start, alike_first_moves, load_boards, load_study
 from arena.errors import InputError
 from arena.games.solving import solve, solve_first_moves
-from arena.tournament.report import build_report
+from arena.results.report import build_report
 from arena.tournament.run import Options, run
 from arena.views.maps import map_lines
 from arena.views.report.page import report_page
@@ -195,6 +195,7 @@ def test_first_moves_are_pooled_only_by_symmetries_that_the_rules_keep():
     assert sorted(map(len, alike_first_moves(load_game("swarm")))) == [1, 6, 6, 6]
     cilchefor = Start.of(load_game("cilchefor", 5))
     assert cilchefor.swap and len(cilchefor.first_moves) == 9 and len(cilchefor.places) == 61
-    race = Start([["1l"], ["1r"], ["2l"], ["2r"]], swap=False, places={}, solved=0)
+    race = Start([["1l"], ["1r"], ["2l"], ["2r"]], swap=False, places={})
     assert Start.of(load_game(RACE)) == race
+    assert [Start.of(load_game(RACE, pie=pie)).solved for pie in (False, True)] == [0, 0]
     assert Start.of(load_game(RACE, pie=True)) == replace(race, swap=True)

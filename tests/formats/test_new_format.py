@@ -9,8 +9,8 @@ import pytest
 from arena import formats, run_tournament
 from arena.config.reader import load_config
 from arena.formats.base import Format, Status
+from arena.results.report import build_report
 from arena.store.schedule import Pair
-from arena.tournament.report import build_report
 from arena.tournament.run import Options, run
 from arena.views.formats import write_json
 from tests.processes import Outcome, play, played, records, timeless, unruly_entry, write_tournament

@@ -19,12 +19,12 @@ from arena.errors import InputError
 from arena.formats.tuning_summary import Finding, without_refuted
 from arena.players.finding import engine_spec
 from arena.players.process.probe import Probe, run_probe
+from arena.results.report import build_report
 from arena.stats.effects import Effect
 from arena.stats.spsa import Range
 from arena.store.redo import set_aside
 from arena.store.selection import Selection
 from arena.tournament.plan import Plan
-from arena.tournament.report import build_report
 from arena.tournament.run import Options, run
 from benchmarks.simulated_tuning import CRASH, Knob, peak, simulate
 from tests.processes import Outcome, played, records, timeless, write_tournament

@@ -14,9 +14,9 @@ from arena.ladder.folder import State, Terms, save
 from arena.ladder.freezing import Candidate
 from arena.players.finding import entry_of, find_bot, from_entry
 from arena.players.timing import TimeControl
+from arena.results.report import build_report
 from arena.tournament.plan import Plan
 from arena.tournament.preflight import CannotStart
-from arena.tournament.report import build_report
 from arena.tournament.run import Options, run
 from tests.conftest import needs
 from tests.processes import UNRULY, Outcome, played, records, running, timeless, wait_until

@@ -6,9 +6,9 @@ import pytest
 
 from arena.errors import InputError
 from arena.execution.local import available_cores
+from arena.results.report import build_report
 from arena.results.sources import aliases_in
 from arena.stats.balance import balance_of
-from arena.tournament.report import build_report
 from tests.leagues import league, score
 from tests.processes import play, unruly_entry, write_tournament
 

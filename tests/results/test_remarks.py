@@ -8,7 +8,7 @@ import pytest
 
 from arena import load_results
 from arena.match.record import End
-from arena.tournament.report import build_report
+from arena.results.report import build_report
 from arena.tournament.watching import watching
 from arena.views.formats import ratings_rows
 from arena.views.watch.text import fitted

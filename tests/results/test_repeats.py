@@ -8,7 +8,7 @@ from itertools import chain, permutations, product
 import pytest
 
 from arena.formats.sprt import PATIENCE
-from arena.tournament.report import build_report
+from arena.results.report import build_report
 from tests.leagues import league, match
 
 BOT = """from arena import Bot

@@ -2,9 +2,9 @@ import pytest
 
 from arena.errors import InputError
 from arena.match.record import End
+from arena.results.report import build_report
 from arena.stats import METHODS
 from arena.store.writer import write_store
-from arena.tournament.report import build_report
 from tests.leagues import everyone_meets, league, match, score
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -1,7 +1,7 @@
 import pytest
 
 from arena import load_results
-from arena.tournament.report import build_report
+from arena.results.report import build_report
 from tests.leagues import league, match
 
 

@@ -9,9 +9,9 @@ from pandas.testing import assert_frame_equal
 
 from arena import load_results
 from arena.match.record import End
+from arena.results.report import build_report
 from arena.stats import METHODS
 from arena.store.writer import write_store
-from arena.tournament.report import build_report
 from arena.tournament.watching import watching
 from arena.views.formats import write_json, write_ratings_csv
 from arena.views.plots import draw_plots

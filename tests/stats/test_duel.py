@@ -4,10 +4,10 @@ from math import isfinite
 import numpy as np
 import pytest
 
+from arena.results.report import build_report
 from arena.stats.duel import elo_difference
 from arena.stats.fairness import expected_score
 from arena.store.writer import write_store
-from arena.tournament.report import build_report
 from tests.leagues import league, match, score, sprt_of
 
 SPRT = {"elo0": 0, "elo1": 200, "alpha": 0.05, "beta": 0.05}

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from arena.results.report import build_report
 from arena.stats.ratings.batch import ELO
 from arena.stats.ratings.matchmaking import Matchmaker
 from arena.stats.ratings.paired import Cycle, Meetings, cycles, rate, unbounded
-from arena.tournament.report import build_report
 from tests.leagues import league, score
 
 

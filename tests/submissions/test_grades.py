@@ -8,9 +8,9 @@ import pytest
 
 from arena.errors import InputError
 from arena.match.record import End
+from arena.results.report import build_report
 from arena.store.writer import write_store
 from arena.submissions.roster import read_roster
-from arena.tournament.report import build_report
 from arena.views.folder import write_report
 from arena.views.formats import write_ratings_csv
 from arena.views.grades import grade_sheet

@@ -9,10 +9,10 @@ from contextlib import closing
 import pytest
 
 from arena.errors import ArenaError, InputError
+from arena.results.report import build_report
 from arena.store.importing import verify
 from arena.store.reader import open_store
 from arena.store.writer import write_store
-from arena.tournament.report import build_report
 from arena.views.tables.wording import unfinished
 from tests.leagues import sprt_of
 from tests.processes import play, records, timeless, unruly_entry, write_tournament

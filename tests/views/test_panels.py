@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 from markdown_it import MarkdownIt
 
+from arena.results.report import build_report
 from arena.results.summary import Panel
 from arena.store.reader import Bye
-from arena.tournament.report import build_report
 from arena.views.panel_plots import plot_panel
 from arena.views.plot_style import house_style
 from arena.views.plots import draw_plots

@@ -7,7 +7,7 @@ from matplotlib.text import Text
 from PIL import Image
 
 from arena.match.record import End
-from arena.tournament.report import build_report
+from arena.results.report import build_report
 from arena.views.folder import write_report
 from arena.views.plot_style import house_style
 from arena.views.plots import PLOTS, draw_plots

@@ -11,7 +11,6 @@ from urllib.request import Request, urlopen
 import pytest
 from matplotlib.text import Text
 
-from arena.formats import summarize
 from arena.match.record import End
 from arena.results.report import build_report
 from arena.tournament.watching import watching
@@ -75,7 +74,7 @@ def plotted(folders, monkeypatch):
     texts, set_text = [], Text.set_text
     with monkeypatch.context() as patch:
         patch.setattr(Text, "set_text", lambda self, s: (texts.append(str(s)), set_text(self, s)))
-        assert list(draw_plots(build_report(folders, summarize=summarize)))
+        assert list(draw_plots(build_report(folders)))
     return "\n".join(texts)
 
 

@@ -8,7 +8,7 @@ import pytest
 from arena import Color
 from arena.match.record import End
 from arena.players.notes import Note
-from arena.tournament.report import build_report
+from arena.results.report import build_report
 from arena.views.replay.notes import notes_json
 from arena.views.report import matches, page
 from tests.samples import random_record, save_results

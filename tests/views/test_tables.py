@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 from arena.match.record import End
+from arena.results.report import build_report
 from arena.stats import METHODS
 from arena.store.writer import write_store
-from arena.tournament.report import build_report
 from arena.views.formats import write_json, write_ratings_csv
 from arena.views.tables.layout import as_markdown, as_text
 from arena.views.tables.report import in_full, summary

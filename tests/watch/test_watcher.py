@@ -12,11 +12,11 @@ from rich.cells import cell_len
 
 from arena.errors import InputError
 from arena.match.record import End
+from arena.results.report import build_report
 from arena.store import mirror, redo
 from arena.store.selection import Selection
 from arena.store.writer import write_store
 from arena.tournament import watching as module
-from arena.tournament.report import build_report
 from arena.tournament.watching import Phase, watching
 from arena.views.watch.content import content_of
 from arena.views.watch.text import fitted, in_full

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
+from arena.results.report import build_report
 from arena.results.summary import BoardMap, MapCell, Panel
-from arena.tournament.report import build_report
 from arena.views.report.page import report_page
 from tests.samples import save_results
 from tests.views.support import SCRIPT_TAG, round_robin

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from arena.tournament.report import build_report
+from arena.results.report import build_report
 from arena.views.report.page import report_page
 from tests.results.test_remarks import BOTH, changed
 from tests.views.browser.test_watch_page import served

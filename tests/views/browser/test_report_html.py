@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 
 from arena import load_game
 from arena.match.record import End
+from arena.results.report import build_report
 from arena.stats.fairness import score_of
-from arena.tournament.report import build_report
 from arena.views.report import matches as embedding
 from arena.views.report.page import report_page
 from tests.leagues import score

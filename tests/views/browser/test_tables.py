@@ -8,9 +8,9 @@ from io import StringIO
 import pytest
 from playwright.sync_api import expect
 
+from arena.results.report import build_report
 from arena.results.summary import Column, Panel
 from arena.store.writer import write_store
-from arena.tournament.report import build_report
 from arena.views.formats import write_ratings_csv
 from arena.views.report.page import report_page
 from arena.views.tables.layout import as_text
