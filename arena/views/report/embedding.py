@@ -3,6 +3,9 @@
 Frames are dear to make and to hold. So where a game has a `replay_script`, the report holds only
 the moves, and js/report/frames.js makes the frames of the match that is opened. It draws nothing:
 it moves copies of patterns, which are marks drawn here on the middle cell.
+
+The scripts repeat what a move does, and a browser test holds them to Python's frames. Without
+them, the page of 2,000 matches takes four times as long to make and is over three times as large.
 """
 
 from functools import lru_cache
