@@ -1,5 +1,5 @@
 """Standings, ratings and SPRT: pure functions of frames."""
 
 METHODS = ("trueskill", "online", "elo")
-LADDER_ELO = "ladder"  # the method of a ladder, which cannot be asked of other results
+LADDER_ELO = "ladder-elo"  # a ladder's method, which cannot be asked of other results
 BY_RATING = ("mu",)  # what decides rank, unless a format has points that compare
