@@ -8,8 +8,8 @@ from threading import Thread
 from time import monotonic
 from typing import Self
 
-from arena.analysis.judging import DEEPER, Answer
-from arena.analysis.verdicts import chance_of
+from arena.analysis.judging import DEEPER
+from arena.analysis.verdicts import Answer, chance_of
 from arena.errors import ArenaError, InputError
 from arena.games import Game, State
 from arena.players.entrant import Entrant, Limits

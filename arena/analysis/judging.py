@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from arena.analysis.solver import Ending
-from arena.analysis.verdicts import Verdict, chance_of, mark_for
+from arena.analysis.verdicts import Answer, Verdict, chance_of, mark_for
 from arena.games import State
 from arena.games.solving import Proof
 from arena.results.replays import Replay
@@ -35,12 +35,6 @@ class Search:
 def time_spent(searches: Iterable[str]) -> int:
     """In units of a first search."""
     return sum(DEEPER if each.startswith("deep") else 1 for each in searches)
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    best: str | None  # None if the judge resigned
-    black: float | None  # Black's chance; None if the judge gave no value
 
 
 class Judging:

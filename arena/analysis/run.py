@@ -10,9 +10,9 @@ from time import monotonic
 from typing import Protocol
 
 from arena.analysis.judge import Judge, JudgeFailure, JudgePool
-from arena.analysis.judging import Answer, Judging, Search, time_spent
+from arena.analysis.judging import Judging, Search, time_spent
 from arena.analysis.storage import Work, make_latest, read_work, work_file, write_work
-from arena.analysis.verdicts import Analysed, Analysis, id_of
+from arena.analysis.verdicts import Analysed, Analysis, Answer, id_of
 from arena.errors import InputError
 from arena.games import Game
 from arena.players.timing import write_seconds

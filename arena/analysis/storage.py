@@ -14,8 +14,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import TYPE_CHECKING
 
-from arena.analysis.judging import Answer
-from arena.analysis.verdicts import Analysis
+from arena.analysis.verdicts import Analysis, Answer
 from arena.games.digests import rules_digests
 from arena.results.replays import Replay
 

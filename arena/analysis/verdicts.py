@@ -31,6 +31,14 @@ def chance_of(color: Color, black: float) -> float:
     return round(black if color == Color.BLACK else 1 - black, 4)
 
 
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What the judge said of one position."""
+
+    best: str | None  # None if the judge resigned
+    black: float | None  # Black's chance; None if the judge gave no value
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Verdict:
     """Chances are the mover's, with a draw as half, and None where the judge gave no value."""

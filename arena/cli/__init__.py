@@ -1,4 +1,4 @@
-"""The `arena` command: one file for each subcommand. Only this package prints or exits."""
+"""The `arena` command: the table of its subcommands, and how each of them ends."""
 
 import os
 import sys
@@ -19,19 +19,46 @@ from arena.games.faults import rules_blamed
 # A command's module is imported only when it is asked for, and imports what is heavy only when
 # it runs, so that `arena --help` is quick and no plugin can break it.
 JOBS = {
-    "Write a bot": ["new-bot", "check", "play", "engine", "bots"],
-    "Improve it": ["duel", "ladder", "tune", "analyse", "debug"],
-    "Run a tournament": ["unpack", "run", "watch", "redo"],
-    "Read the results": ["report", "matches", "replay", "export", "import"],
-    "Design a game": ["balance", "games", "trust"],
+    "Write a bot": {
+        "new-bot": "arena.cli.new_bot",
+        "check": "arena.cli.check",
+        "play": "arena.cli.play",
+        "engine": "arena.cli.engine",
+        "bots": "arena.cli.bots",
+    },
+    "Improve it": {
+        "duel": "arena.cli.duel",
+        "ladder": "arena.cli.ladder",
+        "tune": "arena.cli.tune",
+        "analyse": "arena.cli.analyse",
+        "debug": "arena.cli.debug",
+    },
+    "Run a tournament": {
+        "unpack": "arena.cli.unpack",
+        "run": "arena.cli.run",
+        "watch": "arena.cli.watch",
+        "redo": "arena.cli.redo",
+    },
+    "Read the results": {
+        "report": "arena.cli.report",
+        "matches": "arena.cli.matches",
+        "replay": "arena.cli.replay",
+        "export": "arena.cli.export",
+        "import": "arena.cli.import_",
+    },
+    "Design a game": {
+        "balance": "arena.cli.balance",
+        "games": "arena.cli.games",
+        "trust": "arena.cli.trust",
+    },
 }
-COMMANDS = [name for names in JOBS.values() for name in names]
+COMMANDS = {name: module for names in JOBS.values() for name, module in names.items()}
 ALIASES = {"analyze": "analyse"}
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return COMMANDS
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         cmd_name = ALIASES.get(cmd_name, cmd_name)
@@ -39,8 +66,7 @@ class Commands(click.Group):
             if not ctx.resilient_parsing:
                 ctx.fail(f"no command is called {cmd_name!r}{did_you_mean(cmd_name, COMMANDS)}")
             return None
-        module = "import_" if cmd_name == "import" else cmd_name.replace("-", "_")
-        command: click.Command = import_module(f"arena.cli.{module}").command
+        command: click.Command = import_module(COMMANDS[cmd_name]).command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -3,12 +3,16 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from math import sqrt
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from arena.errors import InputError, did_you_mean, quoted
 from arena.games.grid import MAX_SIZE, grid_of
-from arena.games.state import START, State
 from arena.specs import convert, join_spec
+
+if TYPE_CHECKING:
+    from arena.games.state import State
+
+START = "start"
 
 
 class Game:
@@ -19,7 +23,7 @@ class Game:
     """
 
     name: ClassVar[str]
-    state_class: ClassVar[type[State]]
+    state_class: ClassVar[type["State"]]
     sizes: ClassVar[Sequence[int]] = (1,)
     default_size: ClassVar[int | None] = None  # the first of `sizes`
     default_options: ClassVar[Mapping[str, Any]] = {}
@@ -50,7 +54,7 @@ class Game:
         """Every option with its value, the defaults included."""
         return dict(self._options)
 
-    def new_state(self, position: str | None = None) -> State:
+    def new_state(self, position: str | None = None) -> "State":
         """The start of a match, or the position that `State.position()` wrote."""
         state = self.state_class(self)
         if position is not None:

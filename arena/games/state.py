@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 from arena.errors import InputError, quoted
 from arena.games.color import Color
+from arena.games.game import START, Game
+from arena.games.square import grid_for
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from arena.games.game import Game
-
-START = "start"
+_STONES = {None: ".", Color.BLACK: "x", Color.WHITE: "o"}
 
 
 class IllegalMoveError(InputError):
@@ -182,18 +182,18 @@ class State(ABC):
         return np.array([[owner == side for owner in owners] for side in sides], dtype=np.float32)
 
     def __str__(self) -> str:
-        from arena.games.diagram import diagram
-
         return diagram(self)
 
     def __repr__(self) -> str:
         return f"<State {self.game} {self.position()!r}>"
 
     def _repr_svg_(self) -> str | None:
-        """The picture that notebooks show. This is the one place where games reach up to views."""
-        from arena.views.board.svg import state_svg
+        """The picture that notebooks show."""
+        from pkgutil import resolve_name
 
-        return state_svg(self)
+        # By name, like a plugin: the drawing code builds on the rules, which work without it.
+        picture: str | None = resolve_name("arena.views.board.svg:state_svg")(self)
+        return picture
 
     def _arena_check(self, move: str) -> None:
         if self.is_legal(move):
@@ -211,3 +211,23 @@ class State(ABC):
         self.apply(move)
         self._arena_moves += (move,)
         self._arena_movers += (mover,)
+
+
+def status(state: State) -> str:
+    if not state.is_over():
+        return f"{state.turn} to move"
+    winner = state.winner()
+    return f"{winner} wins" if winner else "a draw"
+
+
+def diagram(state: State) -> str:
+    """The board with its coordinates if it has one, and a line on whose turn it is."""
+    game = state.game
+    if (grid := grid_for(game)) is None:
+        return f"{state.position()}\n{status(state)}"
+    rows = state.position().partition(" ")[0].split("/")[::-1]
+    symbols = list("".join(rows))
+    if [len(row) for row in rows] != [len(row) for row in grid.rows]:
+        # This game's position text does not spell out the board.
+        symbols = [_STONES[state.color_at(cell)] for cell in game.cells]
+    return f"{grid.diagram(symbols)}\n{status(state)}"

@@ -11,7 +11,8 @@ from secrets import token_hex
 
 from arena.config.config import Config
 from arena.errors import InputError
-from arena.execution.dask import LOCAL, Setup, check_cluster, cluster_pool
+from arena.execution.dask import LOCAL, check_cluster, cluster_pool
+from arena.execution.dask.bundles import Setup
 from arena.execution.local import LocalPool, available_cores
 from arena.execution.pool import Pool
 from arena.games.faults import rules_blamed

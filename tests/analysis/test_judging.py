@@ -6,8 +6,8 @@ import pytest
 
 from arena import load_game
 from arena.analysis import solver
-from arena.analysis.judging import Answer, Judging
-from arena.analysis.verdicts import accuracy_for, mark_for
+from arena.analysis.judging import Judging
+from arena.analysis.verdicts import Answer, accuracy_for, mark_for
 from arena.match.move_text import read_moves
 from arena.results.replays import Replay
 from tests.analysis.matches import record_of

@@ -6,35 +6,19 @@ workers, with the bots that came as `bundles`.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from importlib.util import find_spec
-from pathlib import Path
 
 from arena.errors import ArenaError, InputError, quoted
+from arena.execution.dask.bundles import Setup
 from arena.execution.local import available_cores
 from arena.execution.pool import Observer, Pool
-from arena.games import Game
 from arena.games.digests import rules_digests
-from arena.players.entrant import Entrant, Limits
-from arena.players.program import Variables, tuning_variables
 
 LOCAL = "local"
 _ADDRESS = re.compile(r"((tcp|tls)://)?([\w.-]+|\[[\w:.%]+\]):(?P<port>[0-9]{1,5})/?")
-
-
-@dataclass(frozen=True)
-class Setup:
-    """What a Dask worker must know of a run before it gets a job. The paths are the runner's."""
-
-    entrants: tuple[Entrant, ...]
-    boards: tuple[Game, ...]
-    limits: Limits
-    base: Path  # what the entrants' specs are relative to
-    path: Path | None  # of the tournament file, which is no part of any bot
-    tuning: Variables = field(default_factory=tuning_variables)
-    rules: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # see `rules_digests`
 
 
 @contextmanager

@@ -1,19 +1,33 @@
-"""Getting a bot onto another machine: finding the same bot there, or sending its files."""
+"""Getting a run onto another machine: its setup, and each bot, found there or sent as files."""
 
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from arena.errors import InputError
+from arena.games import Game
 from arena.players.copying import Layout, find_copy, layout_of, own_files, spare_files
-from arena.players.entrant import Entrant
+from arena.players.entrant import Entrant, Limits
 from arena.players.finding import entry_of, from_entry
-from arena.players.program import Program
+from arena.players.program import Program, Variables, tuning_variables
 
 MAX_BOT_BYTES = 20 << 20
 MAX_TOTAL_BYTES = 200 << 20
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a Dask worker must know of a run before it gets a job. The paths are the runner's."""
+
+    entrants: tuple[Entrant, ...]
+    boards: tuple[Game, ...]
+    limits: Limits
+    base: Path  # what the entrants' specs are relative to
+    path: Path | None  # of the tournament file, which is no part of any bot
+    tuning: Variables = field(default_factory=tuning_variables)
+    rules: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # see `rules_digests`
 
 
 @dataclass(frozen=True, slots=True)

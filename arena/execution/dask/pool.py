@@ -7,7 +7,7 @@ from itertools import groupby
 from math import ceil
 from time import sleep
 
-from arena.execution.dask import Setup
+from arena.execution.dask.bundles import Setup
 from arena.execution.dask.connection import Connection
 from arena.execution.dask.service import BatchResult
 from arena.execution.dask.workers import GONE, Batch, RemoteWorker, RemoteWorkers

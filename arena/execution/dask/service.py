@@ -19,8 +19,7 @@ from typing import Any
 from distributed import get_worker
 
 from arena.errors import ArenaError
-from arena.execution.dask import Setup
-from arena.execution.dask.bundles import Bundle, find_here, unpack
+from arena.execution.dask.bundles import Bundle, Setup, find_here, unpack
 from arena.execution.local import LocalPool, available_cores
 from arena.execution.pool import HEARTBEAT, Lost
 from arena.games import Color, native

@@ -10,8 +10,14 @@ from typing import Any, Self
 from distributed import KilledWorker
 
 from arena.errors import ArenaError
-from arena.execution.dask import Setup
-from arena.execution.dask.bundles import MAX_BOT_BYTES, MAX_TOTAL_BYTES, Bundle, pack, travels
+from arena.execution.dask.bundles import (
+    MAX_BOT_BYTES,
+    MAX_TOTAL_BYTES,
+    Bundle,
+    Setup,
+    pack,
+    travels,
+)
 from arena.execution.dask.connection import Connection, new_key
 from arena.execution.dask.service import (
     BatchResult,

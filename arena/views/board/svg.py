@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from html import escape
 
 from arena.games import State
-from arena.games.diagram import status
 from arena.games.square import grid_for
+from arena.games.state import status
 from arena.views.board.drawing import Disc, Label, Picture, Polygon, Shape, board_picture
 from arena.views.board.frames import last_frame
 

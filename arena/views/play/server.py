@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from threading import Lock
 from typing import Any
 
@@ -23,6 +24,7 @@ from arena.views.web import render
 from arena.views.web.serving import guarded_app
 from arena.wording import printable
 
+HERE = Path(__file__).parent
 STALE = "The game had moved on in another tab, so nothing was done. This is how it stands."
 # By route. Each takes the move that the page sent, and may give a hint.
 Actions = Mapping[str, Callable[[str], str | None]]
@@ -49,11 +51,11 @@ def play_app(
     def page() -> str:
         with lock:
             data = page_json()
-        scripts = ["score-chart", "viewer", "play"]
-        styles = ["viewer", "play"]
+        scripts: list[str | Path] = ["score-chart", "viewer", HERE / "play.js"]
+        styles: list[str | Path] = ["viewer", HERE / "play.css"]
         title = public(f"{match.game} against {match.rival.name}")
         return render(
-            "play.html", styles=styles, scripts=scripts, data=data, match=match, title=title
+            HERE / "play.html", styles=styles, scripts=scripts, data=data, match=match, title=title
         )
 
     @app.get("/record.json")

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import asdict
 from hashlib import blake2b
+from pathlib import Path
 from typing import Any
 
 from flask import Flask
@@ -24,15 +25,17 @@ from arena.views.web import render
 from arena.views.web.serving import guarded_app
 from arena.wording import one_line
 
+HERE = Path(__file__).parent
+
 
 def watch_app(seen: Callable[[], Snapshot]) -> Flask:
     app = guarded_app()
 
     @app.get("/")
     def page() -> str:
-        scripts = ["viewer", "report/table", "report/panels", "watch"]
-        styles = ["viewer", "table", "charts", "watch"]
-        return render("watch.html", styles=styles, scripts=scripts, data=_state_json(seen()))
+        scripts: list[str | Path] = ["viewer", "report/table", "report/panels", HERE / "watch.js"]
+        styles: list[str | Path] = ["viewer", "table", "charts", HERE / "watch.css"]
+        return render(HERE / "watch.html", styles=styles, scripts=scripts, data=_state_json(seen()))
 
     @app.get("/state.json")
     def state() -> dict[str, Any]:

@@ -15,11 +15,20 @@ HERE = Path(__file__).parent
 
 
 def render(
-    template: str, *, styles: Sequence[str], scripts: Sequence[str | Path], data: Any, **values: Any
+    template: str | Path,
+    *,
+    styles: Sequence[str | Path],
+    scripts: Sequence[str | Path],
+    data: Any,
+    **values: Any,
 ) -> str:
-    """A page that loads nothing and runs no script but its own, which is given `data`."""
+    """A page that loads nothing and runs no script but its own, which is given `data`.
+
+    A name stands for one of the shared files here. A feature gives the paths of its own.
+    """
+    path = HERE / "templates" / template
     environment = Environment(
-        loader=FileSystemLoader(HERE / "templates"),
+        loader=FileSystemLoader([path.parent, HERE / "templates"]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -28,7 +37,7 @@ def render(
     environment.filters["printable"] = printable
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     script = _joined("js", ["dom", *scripts])
-    return environment.get_template(template).render(
+    return environment.get_template(path.name).render(
         style=_joined("css", ["page", *styles]),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
