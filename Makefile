@@ -22,7 +22,7 @@ lint: $(READY)
 IN_FIREFOX := keyboard or by_accident or standings_sort or charts_forf or the_list or long_names
 browser: $(READY)
 	$(BIN)/pytest -q -n 2 -m browser
-	BROWSER_TESTS=firefox $(BIN)/pytest -q -n 2 -m browser tests/views/browser -k "$(IN_FIREFOX)"
+	BROWSER_TESTS=firefox $(BIN)/pytest -q -n 2 -m browser tests/web/browser -k "$(IN_FIREFOX)"
 
 slow storm cluster docs: $(READY)
 	$(BIN)/pytest -q -n 2 -m $@

@@ -15,7 +15,7 @@ from arena.players.bot import Bot
 from arena.wording import printable
 
 if TYPE_CHECKING:
-    from arena.results import Results
+    from arena.report import Results
     from arena.tournament.loop import Progress
 
 NO_WINDOWS = "arena does not run on native Windows. Install and run it under WSL: wsl --install"
@@ -58,7 +58,7 @@ def run_tournament(
     if sys.platform == "win32":
         raise ArenaError(NO_WINDOWS)
     from arena.config.reader import load_config
-    from arena.results.report import build_report
+    from arena.report.report import build_report
     from arena.tournament.resume import NeedsOption
     from arena.tournament.run import Options, default_folder, run
 
@@ -77,7 +77,7 @@ def run_tournament(
         raise
     data = build_report([folder])
     if report:
-        from arena.views.folder import write_report
+        from arena.report.files import write_report
 
         write_report(data, folder)
     for warning in data.warnings:
@@ -90,7 +90,7 @@ def load_results(folder: str | os.PathLike[str]) -> Results:
 
     Raises `ValueError` if the folder holds no results.
     """
-    from arena.results.report import read_results
+    from arena.report.report import read_results
 
     return read_results(Path(folder).expanduser())
 
@@ -120,7 +120,7 @@ def play_match(
     """
     from arena.match.job import bot_seed
     from arena.match.unguarded import play_unguarded
-    from arena.players.timing import TimeControl
+    from arena.players.time_control import TimeControl
 
     bots = {}
     for color, bot in zip(Color, (black, white), strict=True):

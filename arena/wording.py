@@ -1,12 +1,17 @@
-"""Numbers in words, and text from bots and files made safe to show. It imports nothing heavy."""
+"""Names, numbers in words, and outside text made safe to show. It imports nothing heavy."""
 
 from collections.abc import Sequence
 from math import isnan
 from typing import Any
 
-from arena.names import SPACES_AND_JOINERS
-
+MAX_NAME = 100
+SPACES_AND_JOINERS = "\xa0\u3000\u200c\u200d"  # at home in names, though Python won't print them
 _KEPT = "\n\t" + SPACES_AND_JOINERS
+
+
+def is_name(text: str) -> bool:
+    printable = all(c.isprintable() or c in SPACES_AND_JOINERS for c in text)
+    return printable and bool(text.strip()) and len(text) <= MAX_NAME
 
 
 def printable(text: str) -> str:

@@ -15,7 +15,7 @@ from arena import Clock, Color, Game, State, load_bot, load_game
 from arena.analysis.judge import Judge
 from arena.analysis.summary import PHASES
 from arena.players.built_in import strongest_bot
-from arena.players.finding import find_bot
+from arena.players.lookup import find_bot
 from arena.players.process.cache import ProcessCache
 
 BOARDS = [load_game("swarm", 3), load_game("cilchefor", 5)]

@@ -27,13 +27,13 @@ from arena import Color, load_game
 from arena.cli.progress import Display
 from arena.formats import FORMATS
 from arena.formats.base import Settings
-from arena.formats.ladder import Budget, Ladder
-from arena.formats.ladder_findings import with_findings
-from arena.ladder.folder import State, Terms
-from arena.ladder.freezing import Candidate
+from arena.formats.summary import Summary
+from arena.ladder.candidate import Candidate
+from arena.ladder.findings import with_findings
+from arena.ladder.folder import LadderState, Terms
+from arena.ladder.format import Budget, Ladder
 from arena.match.record import Record
-from arena.players.timing import TimeControl
-from arena.results.summary import Summary
+from arena.players.time_control import TimeControl
 from arena.stats.fairness import ELO
 from arena.stats.ratings.paired import Meetings, rate
 from arena.store import schedule
@@ -241,7 +241,7 @@ def scale(_: int) -> None:
         for number in range(2, 201):
             copy = shutil.copytree(first.folder, first.folder.with_name(f"bot@{number}"))
             replace(first, folder=copy, order=number).write()
-        state = State(folder, Terms(board, TimeControl.parse("1s"), 0))
+        state = LadderState(folder, Terms(board, TimeControl.parse("1s"), 0))
         run(state.with_budget(2).config(), folder, Options(workers=1), Display("sample"))
         with write_store(folder) as store, store.transaction():
             sample = store.record(1)
@@ -254,8 +254,8 @@ def scale(_: int) -> None:
         print(f"arena ladder show: {perf_counter() - began:.2f} s")
 
         began, TimedLadder.choosing = perf_counter(), 0
-        FORMATS.insert(0, TimedLadder)
-        config = State.read(folder).with_budget(200).config()
+        FORMATS["ladder"] = f"{__name__}:TimedLadder"
+        config = LadderState.read(folder).with_budget(200).config()
         run(config, folder, Options(), Display("ladder"))
         took = perf_counter() - began
         print(f"200 more matches: {took:.1f} s, {TimedLadder.choosing / took:.1%} of it choosing")

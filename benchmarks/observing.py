@@ -31,7 +31,7 @@ STARTS = """
 import sys, time
 from arena import load_game
 from arena.players.entrant import Limits
-from arena.players.finding import find_bot
+from arena.players.lookup import find_bot
 from arena.players.process.probe import Probe, run_probe
 
 probe, seconds = Probe(0, find_bot(sys.argv[1]), (load_game("swarm"),), Limits()), []

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from arena.config.tuning import BEST, MINUS, PLUS, RIVAL, START, Search
 from arena.formats.base import Settings
-from arena.formats.tuning import Tuning
-from arena.formats.tuning_summary import Finding, History, findings_of
 from arena.stats.duel import elo_difference
-from arena.stats.spsa import Range, Value
 from arena.store.schedule import Pair, Result
+from arena.tuning.format import Tuning
+from arena.tuning.settings import BEST, MINUS, PLUS, RIVAL, START, SearchSpace
+from arena.tuning.spsa import Range, Value
+from arena.tuning.summary import History, ParameterFinding, findings_of
 
 CRASH = -10_000.0  # Elo
 
@@ -31,7 +31,7 @@ class Outcome:
     left: float
     check: float
     margin: float
-    findings: list[Finding]
+    findings: list[ParameterFinding]
 
     @property
     def covered(self) -> bool:
@@ -53,7 +53,7 @@ def simulate(
     """`rival` is an Elo. Between `deterministic` bots, a pair's opening decides both matches."""
     named = {f"p{number}": knob for number, knob in enumerate(knobs)}
     ranges = tuple(Range(**vars(knob.range) | {"name": name}) for name, knob in named.items())
-    search = Search(ranges, {name: knob.start for name, knob in named.items()}, matches)
+    search = SearchSpace(ranges, {name: knob.start for name, knob in named.items()}, matches)
     bots = {bot: {} for bot in (PLUS, MINUS, BEST, START, *([] if rival is None else [RIVAL]))}
     format = Tuning(
         Settings.read({"seed": seed, "boards": ["any"], "bots": bots, "tuning": search.settings()})

@@ -17,7 +17,7 @@ from typing import Any
 from runner import ARENA, Figure, cpu_seconds, main
 from simulated_tuning import CRASH, Knob, Outcome, peak, simulate
 
-from arena.stats.spsa import Range
+from arena.tuning.spsa import Range
 
 SEEDS = range(200, 240)  # the optimiser's constants were chosen on others
 IDLE = Knob(lambda _: 0)

@@ -18,10 +18,10 @@ from time import process_time
 
 from arena import Color, Game, load_game
 from arena.match.record import End, Record, plain_score
-from arena.results.report import build_report
+from arena.report.report import build_report
 from arena.store.writer import write_store
-from arena.tournament.watching import Phase, watching
-from arena.views.watch.text import fitted
+from arena.watch.text import fitted
+from arena.watch.watcher import Phase, watching
 
 SIZES = (1_000, 100_000)
 BOTS = [f"bot-{number}" for number in range(20)]

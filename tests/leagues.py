@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from arena import Color, load_game
-from arena.results.report import build_report
+from arena.report.report import build_report
 from arena.store import schedule
 from arena.store.schedule import Pair
 from arena.store.writer import write_store

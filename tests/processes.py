@@ -18,8 +18,8 @@ from arena.errors import InputError
 from arena.match.job import Job
 from arena.match.referee import play_match
 from arena.players.entrant import Limits
-from arena.players.finding import engine_spec, find_bot, locate
-from arena.players.timing import TimeControl
+from arena.players.lookup import engine_spec, find_bot, locate
+from arena.players.time_control import TimeControl
 from arena.store.reader import open_store
 from arena.tournament.run import Options, run
 from tests.conftest import ARENA

@@ -165,7 +165,7 @@ def test_an_install_plays_and_reports(
         assert home.run("python", "-c", script).stderr == ""
         for kind in ("gif", "png", "html"):
             home.run("arena", "replay", results, "1", "--out", f"match.{kind}")
-        home.run("python", "-c", "import arena.views.play.server")
+        home.run("python", "-c", "import arena.play.server")
 
 
 def test_every_dependency_has_both_bounds():

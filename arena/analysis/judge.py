@@ -8,8 +8,7 @@ from threading import Thread
 from time import monotonic
 from typing import Self
 
-from arena.analysis.judging import DEEPER
-from arena.analysis.verdicts import Answer, chance_of
+from arena.analysis.searches import DEEPER
 from arena.errors import ArenaError, InputError
 from arena.games import Game, State
 from arena.players.entrant import Entrant, Limits
@@ -17,7 +16,8 @@ from arena.players.failure import BotFailure, End
 from arena.players.process.cache import ProcessCache
 from arena.players.process.client import UgiClient
 from arena.players.process.probe import rehearsed
-from arena.players.timing import TimeControl
+from arena.players.time_control import TimeControl
+from arena.replay.verdicts import Answer, chance_of
 from arena.seeds import derive
 from arena.wording import one_line
 

@@ -10,13 +10,13 @@ from time import monotonic
 from typing import Protocol
 
 from arena.analysis.judge import Judge, JudgeFailure, JudgePool
-from arena.analysis.judging import Judging, Search, time_spent
-from arena.analysis.storage import Work, make_latest, read_work, work_file, write_work
-from arena.analysis.verdicts import Analysed, Analysis, Answer, id_of
+from arena.analysis.searches import Judging, Search, time_spent
 from arena.errors import InputError
 from arena.games import Game
-from arena.players.timing import write_seconds
-from arena.results.replays import Replay
+from arena.players.time_control import write_seconds
+from arena.replay.analysis_files import Work, make_latest, read_work, work_file, write_work
+from arena.replay.replay import Replay
+from arena.replay.verdicts import Analysed, Analysis, Answer, id_of
 
 SAVE_EVERY = 2.0  # seconds
 MOST_FAILURES = 2  # matches in a row, after which the judge is given up
@@ -25,7 +25,7 @@ _SOLVER_SECONDS = 1.5  # for a match, roughly
 _TIME_FACTOR = 3  # of the whole to the first searches; good play needs less, to confirm marks
 
 
-class Observer(Protocol):
+class AnalysisObserver(Protocol):
     def begin(self, matches: int, stored: int, seconds: float) -> None:
         """So many are to be analysed, in about that time. Not called if all are stored."""
 
@@ -50,7 +50,7 @@ def analyse(
     judge_for: Callable[[Game], Judge],
     results: Path | None,
     workers: int,
-    observer: Observer,
+    observer: AnalysisObserver,
 ) -> list[Analysed]:
     """In the order given, without those over which the judge failed. `results` keeps the work."""
     judges = {
@@ -87,7 +87,7 @@ def _estimate(tasks: Sequence[_Task], workers: int) -> float:
 
 
 class _Run:
-    def __init__(self, tasks: Sequence[_Task], pool: JudgePool, observer: Observer) -> None:
+    def __init__(self, tasks: Sequence[_Task], pool: JudgePool, observer: AnalysisObserver) -> None:
         self._waiting, self._pool, self._observer = deque(tasks), pool, observer
         self._open: dict[_Task, Judging] = {}
         self._answered: SimpleQueue[tuple[_Task, Future[Answer]]] = SimpleQueue()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from inspect import isfunction
 
 from arena.games import State
-from arena.games.solving import Proof, Solver
+from arena.games.solver import Proof, Solver
 
 NATIVE_EFFORT = 80_000  # positions that one attempt may visit
 PYTHON_EFFORT = 4_000  # under rules written in Python, which are some twenty times slower

@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from arena.analysis.verdicts import Analysed, Mark, Verdict, accuracy_for
+from arena.replay.verdicts import Analysed, Severity, Verdict, accuracy_for
 
 PHASES = ("early", "middle", "late")  # thirds of a match's moves
 SHOWN = 3  # of a bot's worst moments, and of its disagreements
 DISAGREEMENT = 0.25  # between a bot's own value and the judge's
-PLURALS = {Mark.INACCURACY: "inaccuracies", Mark.MISTAKE: "mistakes", Mark.BLUNDER: "blunders"}
+PLURALS = {
+    Severity.INACCURACY: "inaccuracies",
+    Severity.MISTAKE: "mistakes",
+    Severity.BLUNDER: "blunders",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +49,7 @@ class Moment:
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class MoveTally:
     """Of some moves that a bot made itself."""
 
     moments: Sequence[Moment]
@@ -59,11 +63,11 @@ class Tally:
     def accuracy(self) -> float | None:
         return round(fmean(map(accuracy_for, losses)), 1) if (losses := self.losses) else None
 
-    def count(self, mark: Mark) -> int:
+    def count(self, mark: Severity) -> int:
         return sum(each.verdict.mark is mark for each in self.moments)
 
-    def during(self, phase: str) -> "Tally":
-        return Tally([each for each in self.moments if each.phase == phase])
+    def during(self, phase: str) -> "MoveTally":
+        return MoveTally([each for each in self.moments if each.phase == phase])
 
     def worst(self) -> list[Moment]:
         marked = (each for each in self.moments if each.verdict.mark)
@@ -86,12 +90,12 @@ def moments(match: Analysed) -> Iterator[Moment]:
     return (Moment(match, verdict) for verdict in match.analysis.moves)
 
 
-def by_bot(matches: Sequence[Analysed]) -> dict[str, Tally]:
+def by_bot(matches: Sequence[Analysed]) -> dict[str, MoveTally]:
     """The most accurate first."""
     own: dict[str, list[Moment]] = {n: [] for each in matches for n in each.replay.names.values()}
     for match in matches:
         for moment in moments(match):
             if not moment.verdict.opening:
                 own[moment.bot].append(moment)
-    tallies = {name: Tally(each) for name, each in own.items()}
+    tallies = {name: MoveTally(each) for name, each in own.items()}
     return dict(sorted(tallies.items(), key=lambda item: -(item[1].accuracy or 0)))

@@ -6,7 +6,7 @@ from functools import partial
 
 from arena import plugins
 from arena.check import advice
-from arena.check.sandboxing import RULES, has_sandbox, hidden_files, refused_deeds, what_to_hand_in
+from arena.check.advice import RULES, has_sandbox, hidden_files, refused_deeds, what_to_hand_in
 from arena.check.scenarios import (
     SEED,
     SITUATIONS,
@@ -23,7 +23,7 @@ from arena.players.failure import End
 from arena.players.process.cache import ProcessCache
 from arena.players.process.client import TimedMove
 from arena.players.process.probe import Probe, run_probe
-from arena.players.timing import TimeControl, write_seconds
+from arena.players.time_control import TimeControl, write_seconds
 
 QUICK = TimeControl(0.02)  # for the checks that are not about the clock
 AMPLE = TimeControl(0.2)

@@ -11,10 +11,10 @@ from io import BytesIO
 from time import monotonic
 
 from arena import plugins
-from arena.check.conformance import CHECKS, OutOfTime, Trial
 from arena.games import Game, faults
 from arena.games.faults import RulesFault
 from arena.games.registry import game_file
+from arena.match.conformance import CHECKS, OutOfTime, Trial
 from arena.origin import foreign_folder
 from arena.specs import split_spec
 from arena.wording import counted

@@ -16,7 +16,7 @@ from arena.players.entrant import Entrant, Limits
 from arena.players.failure import BotFailure, End
 from arena.players.process.cache import ProcessCache
 from arena.players.process.client import TimedMove, UgiClient
-from arena.players.timing import TimeControl
+from arena.players.time_control import TimeControl
 
 _SAMPLES = 8  # matches searched on a board
 _FEW = 6  # moves; among more, some move nearly always takes nothing

@@ -21,22 +21,22 @@ from arena.games.faults import rules_blamed
 JOBS = {
     "Write a bot": {
         "new-bot": "arena.cli.new_bot",
-        "check": "arena.cli.check",
-        "play": "arena.cli.play",
+        "check": "arena.check.command",
+        "play": "arena.play.command",
         "engine": "arena.cli.engine",
         "bots": "arena.cli.bots",
     },
     "Improve it": {
         "duel": "arena.cli.duel",
-        "ladder": "arena.cli.ladder",
-        "tune": "arena.cli.tune",
-        "analyse": "arena.cli.analyse",
-        "debug": "arena.cli.debug",
+        "ladder": "arena.ladder.command",
+        "tune": "arena.tuning.command",
+        "analyse": "arena.analysis.command",
+        "debug": "arena.check.debug_command",
     },
     "Run a tournament": {
-        "unpack": "arena.cli.unpack",
+        "unpack": "arena.submissions.command",
         "run": "arena.cli.run",
-        "watch": "arena.cli.watch",
+        "watch": "arena.watch.command",
         "redo": "arena.cli.redo",
     },
     "Read the results": {
@@ -47,7 +47,7 @@ JOBS = {
         "import": "arena.cli.import_",
     },
     "Design a game": {
-        "balance": "arena.cli.balance",
+        "balance": "arena.balance.command",
         "games": "arena.cli.games",
         "trust": "arena.cli.trust",
     },

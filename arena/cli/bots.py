@@ -12,7 +12,7 @@ def command() -> None:
     from concurrent.futures import ThreadPoolExecutor
 
     from arena import plugins
-    from arena.cli.listing import show_plugins
+    from arena.cli.output import show_plugins
     from arena.players.host.describe import describe
 
     bots = plugins.installed("bot")

@@ -55,11 +55,11 @@ def command(
       arena duel ./my_bot.py 'mcts(iterations=200)'
       arena duel new.py old.py --game cilchefor --size 5 --sprt 0 30
     """
-    from arena.cli.running import new_folder, run_and_report
+    from arena.cli.runner import new_folder, run_and_report
     from arena.config.reader import load_config
-    from arena.names import MAX_NAME
     from arena.players.secrets import masked_spec
     from arena.tournament.run import Options
+    from arena.wording import MAX_NAME
 
     first, second = (masked_spec(spec).strip()[-(MAX_NAME - 2) :] for spec in bots)
     names = (first, f"{second}#2" if first == second else second)

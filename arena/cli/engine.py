@@ -16,7 +16,7 @@ def command(bot: str, sandbox: bool | None) -> None:
     import os
 
     from arena.players.entrant import Limits
-    from arena.players.finding import find_bot
+    from arena.players.lookup import find_bot
     from arena.players.process.sandbox import confine, prepared
     from arena.players.program import bot_environment
 

@@ -27,7 +27,7 @@ def command(results: Path, form: str, set_aside: bool, notes: bool) -> None:
     Example:
       arena export results/demo > demo.jsonl
     """
-    from arena.store.exporting import export
+    from arena.store.exporter import export
     from arena.store.reader import open_store
     from arena.store.redo import set_aside_records
 

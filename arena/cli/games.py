@@ -10,7 +10,7 @@ def command() -> None:
       arena games
     """
     from arena import plugins
-    from arena.cli.listing import show_plugins
+    from arena.cli.output import show_plugins
 
     games = plugins.installed("game")
     show_plugins(games, [describe(game.name) for game in games])

@@ -7,7 +7,7 @@ import click
 from arena.errors import InputError, quoted
 from arena.games import load_game
 from arena.match.move_text import read_moves
-from arena.results.replays import Replay, read_replay, stored_replay
+from arena.replay.replay import Replay, read_replay, stored_replay
 
 
 def given_replay(

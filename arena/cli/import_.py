@@ -27,7 +27,7 @@ def command(file: Path, out: Path) -> None:
     Example:
       arena import demo.jsonl --out results/copy
     """
-    from arena.store.importing import import_records
+    from arena.store.importer import import_records
 
     count = import_records(Path("/dev/stdin") if str(file) == "-" else file, out)
     click.echo(f"Imported {count:,} {'match' if count == 1 else 'matches'} into {out}")

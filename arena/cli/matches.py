@@ -29,9 +29,9 @@ def command(results: Path, **conditions: Any) -> None:
     Example:
       arena matches results/demo --loser mcts --game swarm
     """
+    from arena.report.match_list import match_lines
     from arena.store.reader import open_store
     from arena.store.selection import Selection, list_matches
-    from arena.views.tables.matches import match_lines
 
     stop_when_unread()
     with open_store(results) as store:

@@ -1,13 +1,15 @@
-"""The standard streams, and messages for the person at the terminal, which go to standard error."""
+"""The standard streams, and the messages and lists that several commands print."""
 
 import io
 import os
 import sys
+from collections.abc import Mapping, Sequence
 from typing import Any, TextIO
 
 import click
 
 from arena.errors import ArenaError
+from arena.plugins import Plugin
 from arena.wording import printable
 
 
@@ -73,3 +75,28 @@ def note(message: str) -> None:
 
 def warn(message: str) -> None:
     note(f"Warning: {message}")
+
+
+def announce(address: str) -> None:
+    """On a desktop it is opened too, unless a program reads what is printed."""
+    click.echo(address)
+    note("Open this address in a browser. Ctrl-C stops the server.")
+    has_desktop = sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
+    if has_desktop and sys.stdout.isatty():
+        click.launch(address)
+
+
+def show_plugins(plugins: Sequence[Plugin], facts: Sequence[tuple[str, Mapping[str, str]]]) -> None:
+    """`facts` has a summary and labelled details for each plugin."""
+    width = max((len(plugin.name) for plugin in plugins), default=0) + 2
+    for plugin, (summary, details) in zip(plugins, facts, strict=True):
+        rivals = [
+            other.package
+            for other in plugins
+            if other.name.lower() == plugin.name.lower() and other.target != plugin.target
+        ]
+        labelled = {**details, "from": plugin.package, "unusable, as also in": ", ".join(rivals)}
+        click.echo(f"{plugin.name:{width}}{summary}".rstrip())
+        for label, text in labelled.items():
+            if text:
+                click.echo(f"{'':{width}}  {label}: {text}")

@@ -38,11 +38,11 @@ def command(
       arena replay results/demo 17 --out match.html
       arena replay --game swarm --size 3 --moves "1. c3 c4 2. b3"
     """
-    from arena.analysis.storage import latest_analysis
     from arena.cli.given_match import given_replay
-    from arena.cli.stepping import step_through
-    from arena.views.replay.files import write_replay
-    from arena.views.replay.text import result_text, transcript
+    from arena.cli.stepper import step_through
+    from arena.replay.analysis_files import latest_analysis
+    from arena.replay.files import write_replay
+    from arena.replay.text import result_text, transcript
 
     if logs and out and out.suffix.lower() != ".html":
         raise InputError(f"--logs is for a page, and {out} does not end in .html")

@@ -16,7 +16,7 @@ from arena.cli.output import note, warn
 from arena.stats import METHODS
 
 if TYPE_CHECKING:
-    from arena.results.report import Report
+    from arena.report.report import Report
 
 
 @click.command("report")
@@ -92,8 +92,8 @@ def command(
 def publish(folder: Path, form: str = "table") -> None:
     """Print the standings of a results folder, and write its report's files."""
     report = _build([folder])  # first, since it prepares for the libraries that these import
-    from arena.views.tables.layout import as_text
-    from arena.views.tables.report import summary
+    from arena.report.layout import as_text
+    from arena.report.text import summary
 
     with suppress(BrokenPipeError):
         if form == "table":
@@ -115,15 +115,15 @@ def _build(
     # The libraries' many objects all last, so searching them for garbage, at exit too, is in vain.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    from arena.results.report import build_report
+    from arena.report.report import build_report
 
     return build_report(folders, method, game, size)
 
 
 def _print(report: "Report", form: str) -> None:
-    from arena.views.formats import write_json, write_ratings_csv
-    from arena.views.tables.layout import as_markdown, as_text
-    from arena.views.tables.report import in_full
+    from arena.report.export import write_json, write_ratings_csv
+    from arena.report.layout import as_markdown, as_text
+    from arena.report.text import in_full
 
     if form == "json":
         write_json(report, sys.stdout)
@@ -135,9 +135,9 @@ def _print(report: "Report", form: str) -> None:
 
 
 def _print_grades(report: "Report", roster: Path) -> None:
-    from arena.store.exporting import write_csv
-    from arena.submissions.roster import read_roster
-    from arena.views.grades import grade_sheet
+    from arena.report.grades import grade_sheet
+    from arena.report.roster import read_roster
+    from arena.store.exporter import write_csv
 
     sheet = grade_sheet(report, read_roster(roster))
     for warning in sheet.warnings:
@@ -156,7 +156,7 @@ def _write(report: "Report", folder: Path) -> None:
 
     # Its notes on font and cache folders are nothing that a user of arena need act on.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
-    from arena.views.folder import write_report
+    from arena.report.files import write_report
 
     write_report(report, folder)
     note(f"Wrote report.html, ratings.csv and plots/ in {folder}")

@@ -34,7 +34,7 @@ def command(
     Example:
       arena run tournament.yaml
     """
-    from arena.cli.running import run_and_report
+    from arena.cli.runner import run_and_report
     from arena.config.reader import load_config
     from arena.tournament.run import Options, default_folder
 

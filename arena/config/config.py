@@ -11,7 +11,7 @@ from arena.config.yaml_file import Places
 from arena.games import Game
 from arena.games.digests import rules_digests
 from arena.players.entrant import Entrant, Limits
-from arena.players.finding import entry_of
+from arena.players.lookup import entry_of
 
 MAX_BOTS = 1_000
 MAX_MATCHES = 10_000_000

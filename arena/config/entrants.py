@@ -13,12 +13,12 @@ from arena.config.fields import read_name
 from arena.config.model import BotEntry
 from arena.errors import InputError
 from arena.games import Game
-from arena.names import MAX_NAME, is_name
 from arena.players import ugi
 from arena.players.entrant import Entrant
-from arena.players.finding import ENGINE, engine_spec, locate, split_bot_spec
 from arena.players.folders import is_folder
+from arena.players.lookup import ENGINE, engine_spec, locate, split_bot_spec
 from arena.players.program import FOLDER_BOT, Program
+from arena.wording import MAX_NAME, is_name
 
 _NO_BOTS = ("__init__.py", "__pycache__", "__MACOSX")
 

@@ -12,9 +12,9 @@ from pydantic import BeforeValidator, PlainValidator
 
 from arena.config.yaml_file import Unquoted
 from arena.errors import InputError, did_you_mean, quoted
-from arena.names import MAX_NAME, is_name
-from arena.players.timing import TimeControl, read_seconds
+from arena.players.time_control import TimeControl, read_seconds
 from arena.specs import convert, read_scalar, write_scalar
+from arena.wording import MAX_NAME, is_name
 
 MAX_OPENING = 100
 MAX_PARAMS = 30_000  # characters; they travel on the bot's command line

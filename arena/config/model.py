@@ -20,12 +20,12 @@ from arena.config.fields import Number, Whole
 from arena.config.yaml_file import Document, Unquoted
 from arena.errors import InputError, did_you_mean, quoted
 from arena.players.entrant import Limits
-from arena.players.timing import TimeControl
+from arena.players.time_control import TimeControl
 
 _DEFAULT = Limits()
 
 
-class Section(BaseModel):
+class KeysModel(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
@@ -43,7 +43,7 @@ class Section(BaseModel):
         return value is None
 
 
-class GameEntry(Section):
+class GameEntry(KeysModel):
     """A game, with its options (such as `pie`) as further keys."""
 
     model_config = ConfigDict(extra="allow")
@@ -62,7 +62,7 @@ class GameEntry(Section):
         return self
 
 
-class BotEntry(Section):
+class BotEntry(KeysModel):
     name: fields.Name | None = None
     """What the results call it. Default: its registered name, file or folder."""
     use: fields.Text | None = None
@@ -89,7 +89,7 @@ class BotEntry(Section):
         return self
 
 
-class LimitsEntry(Section):
+class LimitsEntry(KeysModel):
     startup: fields.Seconds = _DEFAULT.startup
     """For importing a bot and its __init__."""
     grace: fields.Seconds = _DEFAULT.grace
@@ -98,7 +98,7 @@ class LimitsEntry(Section):
     """RAM for a bot and its child processes. Default: 2GB."""
 
 
-class RatingEntry(Section):
+class RatingEntry(KeysModel):
     mu: Number | None = Field(None, ge=-1e6, le=1e6)
     """The rating that a bot starts with."""
     sigma: Number | None = Field(None, ge=1e-3, le=1e6)
@@ -109,7 +109,7 @@ class RatingEntry(Section):
     """false rates only the matches that were played out or resigned. Points are unchanged."""
 
 
-class SprtEntry(Section):
+class SprtEntry(KeysModel):
     elo0: Number = Field(0, ge=-1000, le=1000)
     """The first bot's lead if it is no better."""
     elo1: Number = Field(10, ge=-1000, le=1000)
@@ -136,7 +136,7 @@ def _entries(entry: Any, key: str) -> BeforeValidator:
     return BeforeValidator(expand, json_schema_input_type=list[str | entry] | str)
 
 
-class TournamentFile(Section):
+class TournamentFile(KeysModel):
     """A tournament for `arena run`."""
 
     name: fields.FolderName | None = None
@@ -175,7 +175,7 @@ class TournamentFile(Section):
         return matches
 
 
-_SECTIONS: dict[object, type[Section]] = {
+_SECTIONS: dict[object, type[KeysModel]] = {
     "bots": BotEntry,
     "limits": LimitsEntry,
     "rating": RatingEntry,

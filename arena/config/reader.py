@@ -7,12 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from arena.config.book import read_book
 from arena.config.config import MAX_BOTS, Config
 from arena.config.entrants import Entered, check_engine_params, entrants_of, without_clashes
 from arena.config.fields import read_folder_name, typed
 from arena.config.model import TournamentFile, validate
-from arena.config.openings import Openings, spell_opening
+from arena.config.openings import Openings, read_book, spell_opening
 from arena.config.yaml_file import Document, Places, read_document
 from arena.errors import InputError, MissingOption
 from arena.games import Game, load_game

@@ -1,40 +1,43 @@
-"""The formats, one module each. Nothing outside this package asks which one it has."""
+"""The table of formats, and the core's own. Nothing outside a format asks which one it has."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from arena.errors import did_you_mean, quoted
-from arena.formats.balance import Balance
 from arena.formats.base import BadSetting, Format, Settings
-from arena.formats.gauntlet import Gauntlet
-from arena.formats.ladder import Ladder
-from arena.formats.round_robin import RoundRobin
 from arena.formats.sprt import SequentialTest
-from arena.formats.swiss import Swiss
-from arena.formats.tuning import Tuning
-from arena.results.summary import Summary
+from arena.formats.summary import Summary
 from arena.store.reader import Store
 from arena.store.schedule import transcript
 
 if TYPE_CHECKING:
     import pandas as pd
 
-IN_FILES: list[type[Format]] = [RoundRobin, Swiss, Gauntlet]  # the others have commands
-FORMATS: list[type[Format]] = [*IN_FILES, Ladder, Tuning, Balance]
+# A format's module is imported only when a run or a report has that format.
+IN_FILES = {
+    "round-robin": "arena.formats.round_robin:RoundRobin",
+    "swiss": "arena.formats.swiss:Swiss",
+    "gauntlet": "arena.formats.gauntlet:Gauntlet",
+}
+FORMATS = IN_FILES | {  # the others have commands of their own
+    "ladder": "arena.ladder.format:Ladder",
+    "tuning": "arena.tuning.format:Tuning",
+    "balance-study": "arena.balance.format:BalanceStudy",
+}
 
 
 def format_of(stored: Mapping[str, Any], earlier: Settings | None = None) -> Format:
     """Its name may be spelt with any case and joints. Raises `BadSetting` if there is none."""
     written, settings = stored["format"], Settings.read(stored)
-    for kind in FORMATS:
-        if _letters(kind.name) == _letters(written):
-            chosen = kind(settings, earlier)
+    for name, location in FORMATS.items():
+        if _letters(name) == _letters(written):
+            chosen: Format = resolve_name(location)(settings, earlier)
             return SequentialTest(chosen, settings, earlier) if stored.get("sprt") else chosen
-    names = [kind.name for kind in IN_FILES]
-    hint = did_you_mean(_letters(written), names) or f"; the formats are {', '.join(names)}"
+    hint = did_you_mean(_letters(written), IN_FILES) or f"; the formats are {', '.join(IN_FILES)}"
     raise BadSetting("format", f"format: {quoted(written)} is not a format{hint}")
 
 

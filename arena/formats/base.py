@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypedDict
 
 from arena.errors import InputError
+from arena.formats.summary import Summary
 from arena.games import Game
-from arena.results.summary import Summary
 from arena.stats import BY_RATING
 from arena.store.reader import Bye
 from arena.store.schedule import Extent, Pair, Result, Transcript
@@ -26,7 +26,7 @@ class BadSetting(InputError):
         self.key = key
 
 
-class BotEntry(TypedDict):
+class EnteredBot(TypedDict):
     use: str
     params: dict[str, Any]
     time: str
@@ -37,7 +37,7 @@ class Settings:
     """What a format is made from."""
 
     seed: int
-    entries: Mapping[str, BotEntry]  # in order of entry, with the withdrawn
+    entries: Mapping[str, EnteredBot]  # in order of entry, with the withdrawn
     withdrawn: frozenset[str]
     starters: int  # how many bots it began with
     boards: Sequence[str]

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, ClassVar
 
 from arena.formats.base import Format, Settings
-from arena.results.summary import Summary
+from arena.formats.summary import Summary
 from arena.store.schedule import Extent, Pair, Transcript
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from arena.formats.base import BadSetting, Format, Settings, Status, additions
 from arena.formats.round_robin import RoundRobin
-from arena.results.summary import Summary
+from arena.formats.summary import Summary
 from arena.stats.sprt import Sprt
 from arena.store.reader import Bye
 from arena.store.schedule import Result, Transcript

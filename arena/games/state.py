@@ -192,7 +192,7 @@ class State(ABC):
         from pkgutil import resolve_name
 
         # By name, like a plugin: the drawing code builds on the rules, which work without it.
-        picture: str | None = resolve_name("arena.views.board.svg:state_svg")(self)
+        picture: str | None = resolve_name("arena.board.svg:state_svg")(self)
         return picture
 
     def _arena_check(self, move: str) -> None:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _SYMBOLS = {Color.BLACK: "ABCDEF", Color.WHITE: "abcdef"}
 
 
-class Position(NamedTuple):
+class SwarmPosition(NamedTuple):
     turn: Color
     mine: int
     theirs: int
@@ -29,11 +29,14 @@ class Position(NamedTuple):
     heights: tuple[int, ...]  # for each cell
 
 
-def attackers(grid: Grid, now: Position, cell: int) -> int:
+Position = SwarmPosition  # its name in states that were pickled by earlier releases
+
+
+def attackers(grid: Grid, now: SwarmPosition, cell: int) -> int:
     return grid.around[cell] & now.mine & now.singletons
 
 
-def captures(grid: Grid, now: Position) -> list[int]:
+def captures(grid: Grid, now: SwarmPosition) -> list[int]:
     """The enemy stacks that have more attackers than height and, among those, the most."""
     counts = {cell: attackers(grid, now, cell).bit_count() for cell in members(now.theirs)}
     capturable = {cell: count for cell, count in counts.items() if count > now.heights[cell]}
@@ -41,12 +44,12 @@ def captures(grid: Grid, now: Position) -> list[int]:
     return [cell for cell, count in capturable.items() if count == most]
 
 
-def playable_cells(grid: Grid, now: Position) -> list[int]:
+def playable_cells(grid: Grid, now: SwarmPosition) -> list[int]:
     """A capture is compulsory; without one, any empty cell will do."""
     return captures(grid, now) or list(members(grid.all ^ now.mine ^ now.theirs))
 
 
-def play(grid: Grid, now: Position, cell: int) -> Position:
+def play(grid: Grid, now: SwarmPosition, cell: int) -> SwarmPosition:
     """Capture the stack on `cell`, or place a singleton there."""
     bit = 1 << cell
     merged = attackers(grid, now, cell) if now.theirs & bit else 0
@@ -56,24 +59,24 @@ def play(grid: Grid, now: Position, cell: int) -> Position:
     heights[cell] = merged.bit_count() or 1
     singletons = now.singletons & ~(merged | bit) if merged else now.singletons | bit
     mine = now.mine & ~merged | bit
-    return Position(now.turn.opponent, now.theirs & ~bit, mine, singletons, tuple(heights))
+    return SwarmPosition(now.turn.opponent, now.theirs & ~bit, mine, singletons, tuple(heights))
 
 
 def group_sizes(grid: Grid, stacks: int) -> tuple[int, ...]:
     return tuple(sorted((group.bit_count() for group in grid.groups(stacks)), reverse=True))
 
 
-def read_position(game: HexGame, text: str | None) -> Position:
+def read_position(game: HexGame, text: str | None) -> SwarmPosition:
     if text is None:
-        return Position(Color.BLACK, 0, 0, 0, (0,) * len(game.cells))
+        return SwarmPosition(Color.BLACK, 0, 0, 0, (0,) * len(game.cells))
     symbols, (mover,) = read_fields(game, text, ".ABCDEFabcdef", [("b", "w")])
     turn = LETTERS[mover]
     mine, theirs = (cells_with(symbols, _SYMBOLS[color]) for color in (turn, turn.opponent))
     heights = tuple(".abcdef".index(symbol) for symbol in symbols.lower())
-    return Position(turn, mine, theirs, cells_with(symbols, "Aa"), heights)
+    return SwarmPosition(turn, mine, theirs, cells_with(symbols, "Aa"), heights)
 
 
-class SwarmState(PositionState[Position]):
+class SwarmState(PositionState[SwarmPosition]):
     def legal_moves(self) -> list[str]:
         moves = [self._grid.names[cell] for cell in playable_cells(self._grid, self._now)]
         return [*moves, SWAP] if self._can_swap() else moves
@@ -112,7 +115,7 @@ class SwarmState(PositionState[Position]):
     def _can_swap(self) -> bool:
         return super()._can_swap() and self._now.theirs == self._now.singletons
 
-    def _after(self, move: str) -> Position:
+    def _after(self, move: str) -> SwarmPosition:
         grid, now = self._grid, self._now
         if move == SWAP:
             return now._replace(turn=Color.BLACK)
@@ -135,7 +138,7 @@ class SwarmState(PositionState[Position]):
     def _is_capturable(self, cell: int) -> bool:
         return attackers(self._grid, self._now, cell).bit_count() > self._now.heights[cell]
 
-    def _random_step(self, stream: SplitMix64) -> Step[Position] | None:
+    def _random_step(self, stream: SplitMix64) -> Step[SwarmPosition] | None:
         cells = playable_cells(self._grid, self._now)
         if not cells:
             return None

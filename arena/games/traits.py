@@ -24,7 +24,7 @@ class Traits:
     has_champion = False  # the built-in champion plays it
     guide = Guide()
     # JavaScript that follows a legal match, so that a report holds only its moves. The game must
-    # be hexagonal and alternate. views/web/js/report/frames.js says what the script provides.
+    # be hexagonal and alternate. web/js/report/frames.js says what the script provides.
     replay_script: Path | None = None
     tallest = 1  # stack that the script can make
 

@@ -1,1 +1,1 @@
-"""A ladder's folder: freezing versions into it, and the runs that play them."""
+"""`arena ladder`: the versions of a bot, frozen and rated against each other."""

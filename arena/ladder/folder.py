@@ -13,14 +13,14 @@ from arena.config.config import Config
 from arena.config.yaml_file import Places
 from arena.errors import InputError, did_you_mean, quoted
 from arena.formats.base import Settings
-from arena.formats.ladder import Budget, Ladder
 from arena.games import Game
+from arena.ladder.format import Budget, Ladder
 from arena.origin import VERSION_MARK
 from arena.players.entrant import Entrant, Limits
-from arena.players.finding import locate
+from arena.players.lookup import locate
 from arena.players.makeup import Makeup
 from arena.players.program import Program
-from arena.players.timing import TimeControl
+from arena.players.time_control import TimeControl
 from arena.players.versions import VERSIONS, Version, as_frozen, versions_in
 from arena.store.database import DATABASE
 from arena.store.reader import EmptyStore, open_store
@@ -42,7 +42,7 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class State:
+class LadderState:
     folder: Path
     terms: Terms
     stored: dict[str, Any] = field(default_factory=dict)  # the settings' `bots`

@@ -12,7 +12,7 @@ from arena.match.job import bot_seed
 from arena.match.referee import MAX_MOVES
 from arena.players.bot import Bot, Clock
 from arena.players.host.server import bank_clock
-from arena.players.timing import TimeControl, Timer
+from arena.players.time_control import TimeControl, Timer
 
 
 def play_unguarded(

@@ -1,1 +1,1 @@
-"""A person against a bot."""
+"""`arena play`: a person against a bot, in the terminal or the browser."""

@@ -4,20 +4,20 @@ from dataclasses import replace
 from secrets import randbits
 from typing import Protocol, Self
 
-from arena.check.blame import examine_failure
 from arena.errors import ArenaError, InputError
 from arena.games import Color, Game, State, traits_of
 from arena.games.faults import is_built_in, rules_blamed
 from arena.games.source import digest_of
+from arena.match.blame import examine_failure
 from arena.match.record import End, Record, plain_score
 from arena.players.built_in import strongest_bot
 from arena.players.entrant import Entrant, Limits
 from arena.players.failure import BotFailure
-from arena.players.finding import find_bot
+from arena.players.lookup import find_bot
 from arena.players.process.client import TimedMove, UgiClient
 from arena.players.process.sandbox import prepared
-from arena.players.timing import TimeControl
-from arena.results.replays import Replay
+from arena.players.time_control import TimeControl
+from arena.replay.replay import Replay
 from arena.wording import one_line
 
 PERSON = "Human"

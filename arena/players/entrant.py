@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from arena.players.makeup import Makeup
 from arena.players.program import Program
-from arena.players.timing import TimeControl
+from arena.players.time_control import TimeControl
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,8 +19,8 @@ from arena.errors import InputError
 from arena.origin import foreign_folder
 from arena.players.bot import Bot
 from arena.players.failure import BotFailure
-from arena.players.finding import find_bot
 from arena.players.host.bot_class import class_in, fit_params, new_bot
+from arena.players.lookup import find_bot
 from arena.players.program import FOLDER_BOT, Program
 
 

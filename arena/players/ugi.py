@@ -8,7 +8,7 @@ from arena.games import Game
 from arena.games.registry import ugi_name, ugi_options, write_for_host
 from arena.players.entrant import Entrant
 from arena.players.parameters import Parameter, option_lines
-from arena.players.timing import Timer
+from arena.players.time_control import Timer
 
 
 def match_options(game: Game, seed: int) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Plain counts of a frame of matches. `Section` in results/report.py documents the columns."""
+"""Plain counts of a frame of matches. `Section` in report/report.py documents the columns."""
 
 from typing import Any
 

@@ -13,9 +13,8 @@ from arena.match.record import Record
 from arena.players.makeup import Makeup
 from arena.store.database import DATABASE, connect, explained, format_version, from_json
 from arena.store.game_files import KEY, GameFile, read_game_files
-from arena.store.notes import stored_notes, with_notes
 from arena.store.repeats import Continuations
-from arena.store.rows import SELECT_RECORDS, read_record
+from arena.store.rows import SELECT_RECORDS, read_record, stored_notes, with_notes
 from arena.store.schema import added_since
 
 _NOT_THERE = {

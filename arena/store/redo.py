@@ -7,9 +7,8 @@ from pathlib import Path
 
 from arena.errors import InputError
 from arena.match.record import Record
-from arena.store.notes import stored_notes, with_notes
 from arena.store.reader import Store, open_store
-from arena.store.rows import SELECT_RECORDS, read_record
+from arena.store.rows import SELECT_RECORDS, read_record, stored_notes, with_notes
 from arena.store.selection import Selection, list_matches
 from arena.store.writer import WritableStore, locked, write_locked_store
 

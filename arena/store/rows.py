@@ -1,12 +1,16 @@
-"""A record as rows of the `matches` and `plays` tables, and back."""
+"""A record as rows of the `matches`, `plays` and `notes` tables, and back."""
 
 import json
+import sqlite3
+import zlib
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
 from arena.games import SWAP, Color, traits_of
 from arena.match.record import End, Record
+from arena.players.notes import Note
 from arena.store.database import Damaged, from_json
 from arena.store.repeats import digest
 
@@ -83,3 +87,22 @@ def read_record(row: tuple[Any, ...]) -> Record:
         )
     except (KeyError, TypeError, ValueError):
         raise Damaged("a row is garbled") from None
+
+
+def write_notes(db: sqlite3.Connection, record: Record) -> None:
+    text = json.dumps([note and note.as_json() for note in record.notes], separators=(",", ":"))
+    db.execute("INSERT INTO notes VALUES (?, ?)", (record.id, zlib.compress(text.encode())))
+
+
+def stored_notes(db: sqlite3.Connection, match_id: int) -> list[dict[str, Any] | None]:
+    """In their exported form."""
+    row = db.execute("SELECT notes FROM notes WHERE id = ?", (match_id,)).fetchone()
+    try:
+        return list(from_json(zlib.decompress(row[0]).decode())) if row else []
+    except zlib.error:
+        raise Damaged("a row is garbled") from None
+
+
+def with_notes(record: Record, notes: Iterable[dict[str, Any] | None]) -> Record:
+    read = tuple(Note.from_json(fields) if fields else None for fields in notes)
+    return replace(record, notes=read) if any(read) else record

@@ -19,9 +19,8 @@ from arena.store.database import DATABASE, explained, format_version
 from arena.store.game_files import KEY, GameFile
 from arena.store.live_file import LiveFile, open_live
 from arena.store.lock import locked as locked
-from arena.store.notes import write_notes
 from arena.store.reader import Store
-from arena.store.rows import match_row, play_text
+from arena.store.rows import match_row, play_text, write_notes
 from arena.store.schema import FORMAT, SCHEMA, migration
 
 _OURS = [DATABASE + suffix for suffix in ("", "-wal", "-shm", "-journal")]

@@ -18,7 +18,7 @@ from arena.submissions.archive import (
     open_zip,
 )
 from arena.submissions.sites import Submission
-from arena.submissions.source import Source, imported_by, read_sources
+from arena.submissions.source import PythonFile, imported_by, read_sources
 from arena.wording import few, one_line
 
 BOT = PurePosixPath(FOLDER_BOT)
@@ -123,7 +123,7 @@ def _is_python(path: PurePosixPath) -> bool:
     return path.suffix.lower() == ".py"
 
 
-def _sources(files: Files) -> list[Source]:
+def _sources(files: Files) -> list[PythonFile]:
     if python := {path: text for path, text in files.items() if _is_python(path)}:
         return read_sources(python)
     # Notepad saves bot.py.txt.
@@ -131,7 +131,7 @@ def _sources(files: Files) -> list[Source]:
     return [source for source in read_sources(texts) if source.bots and not source.error]
 
 
-def _likely(sources: list[Source]) -> list[Source]:
+def _likely(sources: list[PythonFile]) -> list[PythonFile]:
     """Without tests and old versions, which often define bots too."""
     return [
         source
@@ -160,7 +160,7 @@ def _arranged(files: Files, reader: Reader) -> Files:
     return {BOT: files[bot.path]} | _alias(bot, used, others) | _set_aside(others)
 
 
-def _choose(sources: list[Source], files: Files, reader: Reader) -> Source:
+def _choose(sources: list[PythonFile], files: Files, reader: Reader) -> PythonFile:
     """The file that is the bot. Raises `InputError` rather than guess between equals."""
     if not sources:
         raise InputError(_without_python(files))
@@ -194,7 +194,7 @@ def _without_python(files: Files) -> str:
     return f"has no Python file, only {few([path.name for path in files], 3)}{advice}"
 
 
-def _package(bot: Source, files: Files) -> PurePosixPath | None:
+def _package(bot: PythonFile, files: Files) -> PurePosixPath | None:
     """The folder that the bot must be imported from, if it cannot stand as a script."""
     package = None
     is_relative = "" in bot.packages or bot.path.stem == "__init__"
@@ -217,7 +217,7 @@ def _is_free(module: str) -> bool:
     return module not in ("arena", "arena_bots", "bot", "numpy", *sys.stdlib_module_names)
 
 
-def _alias(bot: Source, used: list[Source], others: Files) -> Files:
+def _alias(bot: PythonFile, used: list[PythonFile], others: Files) -> Files:
     name = bot.path.stem
     pickles = (data for path, data in others.items() if path.suffix in _PICKLES)
     is_wanted = any(name in source.packages for source in used[1:]) or any(

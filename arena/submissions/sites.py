@@ -188,8 +188,8 @@ def _plain(uploads: list[_Upload], warnings: list[str]) -> list[Submission]:
         contents[name] = list(handed_in(inside))
         student = Student(name, name)
         submissions.append(Submission("folders", "", name, (student,), members=tuple(members)))
-    if name := _download_among(contents):
-        raise _refusal(f"It holds {name}, which is a download itself: unpack that on its own")
+    if nested := _download_among(contents):
+        raise _refusal(f"It holds {nested}, which is a download itself: unpack that on its own")
     return submissions
 
 

@@ -15,7 +15,7 @@ _IMPORT = re.compile(rb"^[ \t]{0,40}(?:from|import) +(\w{1,200})", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Source:
+class PythonFile:
     path: PurePosixPath
     classes: dict[str, set[str]] = field(default_factory=dict)  # each with the names of its bases
     imports: frozenset[str] = frozenset()  # every part of every name
@@ -29,7 +29,7 @@ class Source:
         return self.path.parent.name if self.path.stem == "__init__" else self.path.stem
 
 
-def read_sources(files: Files) -> list[Source]:
+def read_sources(files: Files) -> list[PythonFile]:
     """Those nearest the top come first."""
     sources, left = [], _MAX_PARSED
     for path in sorted(files, key=lambda path: (len(path.parts), path)):
@@ -41,9 +41,9 @@ def read_sources(files: Files) -> list[Source]:
     return _with_bots(sources)
 
 
-def imported_by(start: Source, sources: Iterable[Source]) -> list[Source]:
+def imported_by(start: PythonFile, sources: Iterable[PythonFile]) -> list[PythonFile]:
     """It, and the files that it imports, however indirectly."""
-    by_module: dict[str, list[Source]] = {}
+    by_module: dict[str, list[PythonFile]] = {}
     for source in sources:
         if source is not start:
             by_module.setdefault(source.module, []).append(source)
@@ -54,7 +54,7 @@ def imported_by(start: Source, sources: Iterable[Source]) -> list[Source]:
     return found
 
 
-def _parsed(path: PurePosixPath, text: bytes) -> Source:
+def _parsed(path: PurePosixPath, text: bytes) -> PythonFile:
     try:
         with warnings.catch_warnings(action="ignore"):
             nodes = list(ast.walk(ast.parse(text)))
@@ -75,7 +75,7 @@ def _parsed(path: PurePosixPath, text: bytes) -> Source:
         if isinstance(node, ast.ClassDef)
     }
     bases = {base for each in classes.values() for base in each}
-    return Source(
+    return PythonFile(
         path,
         classes={name: set(map(_last, each)) for name, each in classes.items()},
         imports=frozenset(part for name in names for part in name.split(".")),
@@ -96,13 +96,13 @@ def _last(name: str) -> str:
     return name.strip().rpartition(".")[2]
 
 
-def _skimmed(path: PurePosixPath, text: bytes) -> Source:
+def _skimmed(path: PurePosixPath, text: bytes) -> PythonFile:
     """For a file that is broken or huge: it may be the bot all the same."""
     text = text.replace(b"\0", b"")  # of UTF-16
     found = _CLASS.findall(text)
     classes = {name.decode(): set(map(_last, bases.decode().split(","))) for name, bases in found}
     imports = frozenset(name.decode() for name in _IMPORT.findall(text))
-    return Source(path, classes, imports, imports)
+    return PythonFile(path, classes, imports, imports)
 
 
 def _explained(path: PurePosixPath, text: bytes, error: Exception) -> str:
@@ -114,7 +114,7 @@ def _explained(path: PurePosixPath, text: bytes, error: Exception) -> str:
     return f"{path.name} is nested too deeply for Python"
 
 
-def _with_bots(sources: list[Source]) -> list[Source]:
+def _with_bots(sources: list[PythonFile]) -> list[PythonFile]:
     """Classes are known by their names alone, which is enough to tell a bot from a helper."""
     heirs: dict[str, list[str]] = {}
     for source in sources:

@@ -1,1 +1,1 @@
-"""Tournament files, formats, openings, the run loop, and where matches are played."""
+"""A run: checking the bots, resuming, and the loop that plays the matches."""

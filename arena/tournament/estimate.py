@@ -8,7 +8,7 @@ from arena.games import Game
 from arena.games.faults import rules_blamed
 from arena.match.referee import MAX_MOVES
 from arena.players.process.cache import MAX_WARM
-from arena.players.timing import TimeControl
+from arena.players.time_control import TimeControl
 from arena.tournament.plan import Plan
 
 SAMPLES = 20

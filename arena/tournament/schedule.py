@@ -1,6 +1,7 @@
 """Between a format and the store: the format's pairs become jobs, and records its results."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby, islice
 
@@ -10,14 +11,14 @@ from arena.match.job import Job
 from arena.match.record import End, Record
 from arena.players.makeup import Makeup
 from arena.players.process.cache import MAX_WARM
-from arena.players.timing import TimeControl
+from arena.players.time_control import TimeControl
 from arena.seeds import derive
 from arena.store import schedule as stored
-from arena.store.schedule import Result, Unplayed
+from arena.store.reader import Bye
+from arena.store.schedule import Pair, Result, Unplayed
 from arena.store.writer import WritableStore
 from arena.tournament.ledger import Ledger
 from arena.tournament.plan import Plan
-from arena.tournament.rotation import Rotation
 
 MAX_GROUP = 32  # pairs
 
@@ -201,3 +202,38 @@ def _clock_mattered(record: Record) -> bool:
     controls = [TimeControl.parse(time) for time in (record.time or {}).values()]
     least = min(c.seconds if c.increment is None else c.seconds / 30 for c in controls)
     return record.end is End.TIMEOUT or max(filter(None, record.seconds), default=0) > least / 4
+
+
+class Rotation:
+    """Each pair on a board takes the list's next opening that its two bots have not had.
+
+    Only once they have had them all do they start over.
+    """
+
+    def __init__(self, openings: int, earlier: Iterable[Pair]) -> None:
+        self._openings = openings
+        self._next: defaultdict[str, int] = defaultdict(int)
+        self._had: defaultdict[tuple[str, ...], set[int]] = defaultdict(set)
+        for pair in earlier:
+            self._note(pair, pair.nth % openings if pair.opening is None else pair.opening)
+
+    def deal(self, entries: Iterable[Pair | Bye]) -> Iterator[Pair | Bye]:
+        for entry in entries:
+            if isinstance(entry, Pair):
+                opening, had = self._next[entry.board], self._had[_meeting(entry)]
+                while opening in had:
+                    opening = (opening + 1) % self._openings
+                self._note(entry, opening)
+                entry = entry._replace(opening=opening)
+            yield entry
+
+    def _note(self, pair: Pair, opening: int) -> None:
+        self._next[pair.board] = (opening + 1) % self._openings
+        had = self._had[_meeting(pair)]
+        had.add(opening)
+        if len(had) == self._openings:
+            had.clear()
+
+
+def _meeting(pair: Pair) -> tuple[str, ...]:
+    return pair.board, *sorted((pair.first, pair.second))

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from arena import load_game
-from arena.analysis.choosing import telling_matches
-from arena.analysis.storage import latest_analysis
+from arena.analysis.selection import telling_matches
 from arena.match.move_text import read_moves
 from arena.match.record import End
 from arena.players.notes import Note
-from arena.results.replays import replay_of, stored_replay
+from arena.replay.analysis_files import latest_analysis
+from arena.replay.replay import replay_of, stored_replay
 from arena.store.reader import open_store
 from tests.analysis.matches import played, record_of
 from tests.processes import play, running, wait_until, write_tournament

@@ -6,10 +6,10 @@ import pytest
 
 from arena import load_game
 from arena.analysis import solver
-from arena.analysis.judging import Judging
-from arena.analysis.verdicts import Answer, accuracy_for, mark_for
+from arena.analysis.searches import Judging
 from arena.match.move_text import read_moves
-from arena.results.replays import Replay
+from arena.replay.replay import Replay
+from arena.replay.verdicts import Answer, accuracy_for, mark_for
 from tests.analysis.matches import record_of
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from arena import Color, Game, State, load_game
 from arena.analysis.solver import PYTHON_EFFORT, Ending
-from arena.games.solving import Solver
+from arena.games.solver import Solver
 from tests.analysis.exact import Exact, states_of
 
 

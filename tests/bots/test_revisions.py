@@ -10,7 +10,7 @@ import pytest
 from arena import Clock, load_game, plugins
 from arena.games.swarm import Swarm
 from arena.players.built_in import REVISIONS
-from arena.players.finding import find_bot
+from arena.players.lookup import find_bot
 from arena_bots import champion
 from arena_bots.alphabeta import AlphaBeta
 from arena_bots.greedy import Greedy

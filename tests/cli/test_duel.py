@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from arena.results.report import build_report
+from arena.report.report import build_report
 from tests.conftest import ARENA
 from tests.leagues import sprt_of
 from tests.processes import (

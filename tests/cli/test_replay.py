@@ -8,7 +8,7 @@ from PIL import Image
 
 from arena import load_game
 from tests.samples import random_record, save_results
-from tests.views.support import (
+from tests.web.support import (
     CAPTURE,
     MATHTEXT,
     SCRIPT_TAG,

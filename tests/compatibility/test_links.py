@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.compatibility.release import FIXTURES
-from tests.views.browser.conftest import browser, page  # noqa: F401 (fixtures)
+from tests.web.browser.conftest import browser, page  # noqa: F401 (fixtures)
 
 pytestmark = pytest.mark.browser
 

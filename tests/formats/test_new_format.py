@@ -9,10 +9,10 @@ import pytest
 from arena import formats, run_tournament
 from arena.config.reader import load_config
 from arena.formats.base import Format, Status
-from arena.results.report import build_report
+from arena.report.export import write_json
+from arena.report.report import build_report
 from arena.store.schedule import Pair
 from arena.tournament.run import Options, run
-from arena.views.formats import write_json
 from tests.processes import Outcome, play, played, records, timeless, unruly_entry, write_tournament
 
 BOTS = ["random", "greedy", "mcts(iterations=5)", "mcts(iterations=15)"]
@@ -65,7 +65,8 @@ class Sweep(KingOfTheHill):
 
 @pytest.fixture(autouse=True)
 def table(monkeypatch):
-    monkeypatch.setattr(formats, "FORMATS", [*formats.FORMATS, KingOfTheHill, Sweep])
+    for kind in (KingOfTheHill, Sweep):
+        monkeypatch.setitem(formats.FORMATS, kind.name, f"{__name__}:{kind.__name__}")
 
 
 def interrupt(folder, out, after):

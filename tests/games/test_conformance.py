@@ -1,9 +1,9 @@
 import pytest
 
 from arena import load_game, plugins
-from arena.check import conformance
 from arena.check.rules import findings_of
 from arena.games import game_class
+from arena.match import conformance
 from tests.games.conformance import sampled_states
 
 BOARDS = [

@@ -19,11 +19,11 @@ from arena.execution.worker import perform
 from arena.games import faults
 from arena.match.job import Job
 from arena.players.entrant import Limits
-from arena.players.finding import find_bot, locate
+from arena.players.lookup import find_bot, locate
 from arena.players.process.cache import ProcessCache
-from arena.players.timing import TimeControl
-from arena.results.replays import read_replay, stored_replay
-from arena.store.importing import import_records
+from arena.players.time_control import TimeControl
+from arena.replay.replay import read_replay, stored_replay
+from arena.store.importer import import_records
 from arena.store.writer import write_store
 from tests.conftest import needs
 from tests.processes import play, records, write_tournament
@@ -328,15 +328,15 @@ def more(method):
     ids=range(10),
 )
 def test_each_check_finds_its_fault(write, monkeypatch, text, number, cause):
-    monkeypatch.setattr("arena.check.conformance.MATCHES", 20)
+    monkeypatch.setattr("arena.match.conformance.MATCHES", 20)
     if number != 6:  # which starts a process
-        monkeypatch.setattr("arena.check.conformance.Trial._elsewhere", here)
+        monkeypatch.setattr("arena.match.conformance.Trial._elsewhere", here)
     found = {each.number: each.cause for each in findings_of([load_game(write(text))], 600)}
     assert cause in found[number]
 
 
 def here(trial, lines):
-    from arena.check.conformance import snapshot
+    from arena.match.conformance import snapshot
 
     return [snapshot(trial.played(line)) for line in lines]
 

@@ -5,7 +5,7 @@ import pytest
 from arena import load_game
 from arena.games import traits_of
 from arena.games.guide import Guide
-from tests.views.support import CAPTURE, PLUGINS, RING
+from tests.web.support import CAPTURE, PLUGINS, RING
 
 SWARM, CILCHEFOR = traits_of("swarm").guide, traits_of("cilchefor").guide
 

@@ -13,7 +13,7 @@ from arena.check.rules import check_rules
 from arena.config.reader import load_config
 from arena.errors import InputError
 from arena.games import openspiel
-from arena.store.importing import import_records
+from arena.store.importer import import_records
 from tests.processes import play, records, write_tournament
 
 FIT = [

@@ -6,11 +6,11 @@ import pytest
 
 from arena import load_game
 from arena.errors import InputError
-from arena.ladder import commands
-from arena.ladder.folder import State, Terms, save
-from arena.ladder.freezing import Candidate
+from arena.ladder import operations
+from arena.ladder.candidate import Candidate
+from arena.ladder.folder import LadderState, Terms, save
 from arena.match.record import End
-from arena.players.timing import TimeControl
+from arena.players.time_control import TimeControl
 from arena.players.versions import versions_in
 from arena.tournament.run import Options, run
 from tests.conftest import needs
@@ -29,9 +29,11 @@ def project(tmp_path, monkeypatch):
 
 def add(spec, name=None, matches=0):
     folder = LADDER.absolute()
-    state = State.read(folder) or State(folder, Terms(load_game("./high.py"), TimeControl(20), 0))
+    state = LadderState.read(folder) or LadderState(
+        folder, Terms(load_game("./high.py"), TimeControl(20), 0)
+    )
     candidate = Candidate.of(spec, name, state.terms.board)
-    config = commands.add(state, candidate, "", matches, Outcome(folder)).config()
+    config = operations.add(state, candidate, "", matches, Outcome(folder)).config()
     save(config)
     if matches:
         run(config, folder, Options(workers=1), Outcome(folder))
@@ -130,8 +132,8 @@ def test_a_late_file_that_a_copy_lacks_is_named_and_frozen_next_time(tmp_path, a
 
     add("./ada.py")
     (tmp_path / file).unlink()
-    state = commands.retire(State.read(LADDER.absolute()), ["ada@1"], undo=False)
-    state = commands.play(state, "ada@2", 2, Outcome(LADDER))
+    state = operations.retire(LadderState.read(LADDER.absolute()), ["ada@1"], undo=False)
+    state = operations.play(state, "ada@2", 2, Outcome(LADDER))
     run(state.config(), state.folder, Options(workers=1), Outcome(LADDER))
     assert versions(LADDER, "ada@2") == [[1, 3]]
     assert {record.end for record in records(LADDER)} == {End.RULES}

@@ -9,12 +9,12 @@ import pytest
 from arena import load_game
 from arena.config.reader import load_config
 from arena.errors import InputError
-from arena.ladder import commands
-from arena.ladder.folder import State, Terms, save
-from arena.ladder.freezing import Candidate
-from arena.players.finding import entry_of, find_bot, from_entry
-from arena.players.timing import TimeControl
-from arena.results.report import build_report
+from arena.ladder import operations
+from arena.ladder.candidate import Candidate
+from arena.ladder.folder import LadderState, Terms, save
+from arena.players.lookup import entry_of, find_bot, from_entry
+from arena.players.time_control import TimeControl
+from arena.report.report import build_report
 from arena.tournament.plan import Plan
 from arena.tournament.preflight import CannotStart
 from arena.tournament.run import Options, run
@@ -52,9 +52,11 @@ def ladder(tmp_path, monkeypatch):
 
 def add(ladder, spec, matches=0, name=None):
     """Up to the point where the matches would start."""
-    state = State.read(ladder) or State(ladder, Terms(load_game("swarm"), TimeControl(20), 0))
+    state = LadderState.read(ladder) or LadderState(
+        ladder, Terms(load_game("swarm"), TimeControl(20), 0)
+    )
     candidate = Candidate.of(spec, name, state.terms.board)
-    planned = commands.add(state, candidate, "", matches, Outcome(ladder))
+    planned = operations.add(state, candidate, "", matches, Outcome(ladder))
     if planned:
         save(planned.config())
     return planned
@@ -98,7 +100,7 @@ def test_a_bot_that_cannot_start_takes_no_number_and_a_killed_freeze_leaves_noth
     # Killed after the copy and before the store.
     Candidate.of("random", None, load_game("swarm")).freeze(ladder, "", [], [])
     assert add(ladder, "random", 6).budget.newcomer == "random@1"
-    assert State.read(ladder).left == 6
+    assert LadderState.read(ladder).left == 6
 
 
 def test_what_cannot_be_frozen_is_watched(ladder, tmp_path, monkeypatch):
@@ -132,7 +134,7 @@ def test_the_records_are_the_same_with_any_workers_interrupted_moved_or_not(ladd
         add(ladder, spec)
     add(ladder, "greedy", 80)
     copy = shutil.copytree(ladder, tmp_path / "copy")
-    play(State.read(ladder))
+    play(LadderState.read(ladder))
 
     def progress(progress):
         if progress.played >= 6 and not observer.notes:
@@ -142,17 +144,17 @@ def test_the_records_are_the_same_with_any_workers_interrupted_moved_or_not(ladd
     observer = Outcome(copy)
     observer.progress = progress
     with pytest.raises(KeyboardInterrupt):
-        play(State.read(copy), 2, observer)
+        play(LadderState.read(copy), 2, observer)
     expected, moved = timeless(ladder), copy.rename(tmp_path / "moved")
     shutil.rmtree(ladder)
     (tmp_path / "my_bot.py").unlink()
-    play(add(moved, "greedy", 80) or State.read(moved), 2)
+    play(add(moved, "greedy", 80) or LadderState.read(moved), 2)
     assert timeless(moved) == expected and len(expected) == 80
     assert all("greedy@1" in (record.black, record.white) for record in records(moved))
 
     shutil.rmtree(moved / "bots/my_bot@1")
-    save(commands.retire(State.read(moved), ["my_bot@1"], undo=False).config())
-    play(commands.play(State.read(moved), None, 10, Outcome(moved)))
+    save(operations.retire(LadderState.read(moved), ["my_bot@1"], undo=False).config())
+    play(operations.play(LadderState.read(moved), None, 10, Outcome(moved)))
     later = {bot for record in records(moved)[80:] for bot in (record.black, record.white)}
     assert played(moved) == 90 and "my_bot@1" not in later
     rows = build_report([moved]).summary.fields["ladder"]["versions"]
@@ -165,10 +167,10 @@ def test_retiring_a_newcomer_ends_its_matches_and_can_be_undone(ladder):
     play(add(ladder, "greedy", 2))
     add(ladder, "./my_bot.py", 200)
     for names, undo, left in ((["my_bot@1"], False, 0), (["my_bot@1"], True, 32)):
-        save(commands.retire(State.read(ladder), names, undo).config())
-        assert State.read(ladder).left == left
-    state = State.read(ladder)
-    save(commands.retire(state, state.names, undo=False).config())
+        save(operations.retire(LadderState.read(ladder), names, undo).config())
+        assert LadderState.read(ladder).left == left
+    state = LadderState.read(ladder)
+    save(operations.retire(state, state.names, undo=False).config())
     assert "Every version is retired" in build_report([ladder]).summary.verdict[0]
 
 
@@ -180,7 +182,7 @@ def test_it_keeps_the_commit_and_marks_later_edits(ladder, tmp_path):
     add(ladder, "./my_bot.py")
     (tmp_path / "helper.py").write_text("def pick(moves, n): return moves[-1]\n")
     add(ladder, "./my_bot.py")
-    assert [facts["commit"] for facts in State.read(ladder).facts.values()] == [
+    assert [facts["commit"] for facts in LadderState.read(ladder).facts.values()] == [
         commit,
         commit + "+",
     ]
@@ -241,7 +243,7 @@ def test_a_file_that_a_version_only_writes_is_no_part_of_it(ladder, tmp_path):
     add(ladder, "./m")
     play(add(ladder, "random", matches=2))
     assert not build_report([ladder]).warnings
-    commands.require_playable(State.read(ladder).config())
+    operations.require_playable(LadderState.read(ladder).config())
     assert add(ladder, "./m") is None
     with pytest.raises(InputError, match="takes no `dir`"):
         load_config({"games": "swarm", "bots": ["random", {"use": "m@1", "dir": "m"}]})

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from arena.formats.base import Settings
-from arena.formats.ladder import Budget, Ladder
-from arena.formats.ladder_findings import with_findings
-from arena.results.summary import Summary
+from arena.formats.summary import Summary
+from arena.ladder.findings import with_findings
+from arena.ladder.format import Budget, Ladder
 
 
 def summary_of(scores, end="rules"):

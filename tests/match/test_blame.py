@@ -16,14 +16,14 @@ from arena.execution.pool import ATTEMPTS, STANDSTILLS, Feed, Lost
 from arena.match.job import Job
 from arena.players.entrant import Limits
 from arena.players.failure import BotFailure, End, read_report, write_report
-from arena.players.finding import find_bot
+from arena.players.lookup import find_bot
 from arena.players.process import supervisor
 from arena.players.process.cache import ProcessCache
 from arena.players.process.client import UgiClient
 from arena.players.process.probe import Probe
 from arena.players.process.stopwatch import HICCUP, Standstill, Stopwatch
-from arena.players.timing import TimeControl
-from arena.store.importing import record_from_json
+from arena.players.time_control import TimeControl
+from arena.store.importer import record_from_json
 from tests.processes import engine, marked, match, unruly, wait_until
 
 AMPLE = TimeControl(20)

@@ -4,7 +4,7 @@ import uuid
 import pytest
 
 from arena import Color
-from arena.players.finding import find_bot
+from arena.players.lookup import find_bot
 from arena.players.process.cache import ProcessCache
 from arena.players.process.output import HEAD, TAIL
 from tests.conftest import needs

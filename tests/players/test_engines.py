@@ -10,11 +10,11 @@ from arena.match.job import Job
 from arena.match.referee import play_match
 from arena.players.entrant import Limits
 from arena.players.failure import BotFailure
-from arena.players.finding import engine_spec, find_bot, locate
+from arena.players.lookup import engine_spec, find_bot, locate
 from arena.players.parameters import Parameter, check_options
 from arena.players.process.cache import ProcessCache
 from arena.players.process.probe import Probe, run_probe
-from arena.players.timing import TimeControl
+from arena.players.time_control import TimeControl
 from tests.conftest import ARENA, needs
 from tests.processes import engine, match, records
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.players.finding import find_bot
+from arena.players.lookup import find_bot
 from tests.processes import match
 
 IMPORT = "from arena import Bot\n"

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena import Clock, load_bot, load_game
-from arena.players.finding import find_bot, locate
+from arena.players.lookup import find_bot, locate
 from arena.players.notes import MAX_TEXT, InfoLines, Note, read_note, take_note, write_info
 from arena.players.process.cache import ProcessCache
 from arena.players.process.client import UgiClient
 from arena.players.process.output import MOVES_PRINTED, NO_ROOM, Output
-from arena.players.timing import TimeControl
+from arena.players.time_control import TimeControl
 from arena_bots.alphabeta import AlphaBeta
 from arena_bots.champion import Champion
 from arena_bots.mcts import MCTS

@@ -8,7 +8,7 @@ import pytest
 
 from arena import load_game
 from arena.players.entrant import Limits
-from arena.players.finding import engine_spec, locate
+from arena.players.lookup import engine_spec, locate
 from arena.players.notes import Note, write_info
 from arena.players.parameters import option_lines, read_declarations
 from arena.players.process.probe import Probe, run_probe

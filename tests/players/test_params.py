@@ -7,14 +7,14 @@ from dataclasses import replace
 import pytest
 
 from arena import Color, load_game
-from arena.check.debugging import Turn, debugger_argv, entrant_of, script
+from arena.check.debug_session import Turn, debugger_argv, entrant_of, script
 from arena.execution.local import LocalPool
 from arena.match.job import Job
 from arena.match.referee import play_match
 from arena.players.entrant import Limits
-from arena.players.finding import find_bot, locate
+from arena.players.lookup import find_bot, locate
 from arena.players.process.cache import ProcessCache
-from arena.players.timing import TimeControl
+from arena.players.time_control import TimeControl
 from tests.processes import engine
 
 TELLER = """

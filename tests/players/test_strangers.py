@@ -15,7 +15,7 @@ from arena import load_bot, load_game, play_match
 from arena.config.reader import load_config
 from arena.errors import InputError
 from arena.origin import foreign_folder, trust_folder
-from arena.players.finding import find_bot
+from arena.players.lookup import find_bot
 from tests.conftest import needs
 from tests.environment import Environment
 from tests.processes import match, play, records, write, write_tournament

@@ -1,7 +1,7 @@
 from arena import Color, Game, load_game
 from arena.match.record import End
-from arena.results.report import build_report
-from arena.stats.balance import AlikeMoves, FirstMove, Share, balance_of, pool_first_moves
+from arena.report.report import build_report
+from arena.stats.boards import AlikeMoves, FirstMove, Share, balance_of, pool_first_moves
 from tests.samples import random_record, save_results
 
 

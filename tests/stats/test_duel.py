@@ -4,7 +4,7 @@ from math import isfinite
 import numpy as np
 import pytest
 
-from arena.results.report import build_report
+from arena.report.report import build_report
 from arena.stats.duel import elo_difference
 from arena.stats.fairness import expected_score
 from arena.store.writer import write_store

@@ -3,9 +3,9 @@ from math import inf
 import pandas as pd
 import pytest
 
-from arena.config.balance import Level, Start, Study
-from arena.formats.balance_findings import fields_of, measure
-from arena.formats.balance_verdict import verdict
+from arena.balance.findings import fields_of, measure
+from arena.balance.settings import Level, Start, Study
+from arena.balance.verdict import verdict
 from arena.stats.fairness import elo_of, score_of
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from arena.results.report import build_report
+from arena.ladder.matchmaker import Matchmaker
+from arena.report.report import build_report
 from arena.stats.ratings.batch import ELO
-from arena.stats.ratings.matchmaking import Matchmaker
 from arena.stats.ratings.paired import Cycle, Meetings, cycles, rate, unbounded
 from tests.leagues import league, score
 

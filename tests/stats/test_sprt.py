@@ -66,7 +66,5 @@ def test_error_rates_are_near_alpha_and_beta(elo, wrong, black_bonus):
 
 
 def test_it_imports_nothing_heavy():
-    code = (
-        "import sys, arena.stats.sprt, arena.results; print({'numpy', 'pandas'} & {*sys.modules})"
-    )
+    code = "import sys, arena.stats.sprt, arena.report; print({'numpy', 'pandas'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -9,7 +9,7 @@ import pytest
 
 from arena.errors import InputError
 from arena.match.record import End
-from arena.store.exporting import export
+from arena.store.exporter import export
 from arena.store.reader import open_store
 from arena.store.writer import write_store
 from tests.leagues import AWKWARD_NAMES, league, match

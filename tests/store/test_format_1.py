@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from arena import load_results
-from arena.store.importing import import_records, verify
+from arena.store.importer import import_records, verify
 from arena.store.reader import open_store
 from arena.store.schema import FORMAT
 from arena.store.writer import write_store

@@ -6,9 +6,9 @@ import pytest
 
 from arena import load_game
 from arena.errors import InputError
-from arena.results.report import build_report
-from arena.store.exporting import export
-from arena.store.importing import import_records, read_record_file, verify
+from arena.report.report import build_report
+from arena.store.exporter import export
+from arena.store.importer import import_records, read_record_file, verify
 from arena.store.json_files import read_values
 from arena.store.reader import open_store
 from tests.samples import random_record

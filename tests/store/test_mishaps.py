@@ -9,10 +9,10 @@ from contextlib import closing
 import click
 import pytest
 
-from arena.cli.running import new_folder
+from arena.cli.runner import new_folder
 from arena.config.reader import load_config
 from arena.errors import InputError
-from arena.store.importing import import_records
+from arena.store.importer import import_records
 from arena.tournament.plan import Plan
 from tests.conftest import ARENA, needs
 from tests.processes import wait_until

@@ -4,7 +4,7 @@ import csv
 import io
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from arena.submissions.unpacking import unpack
+from arena.submissions.class_folder import unpack
 
 BOT = """\
 from arena import Bot

@@ -9,7 +9,7 @@ from zipfile import ZIP_BZIP2, ZIP_STORED, ZipInfo
 import pytest
 
 from arena.errors import InputError
-from arena.submissions import unpacking
+from arena.submissions import class_folder
 from tests.processes import play, records, write_tournament
 from tests.submissions.downloads import BOT, bot, canvas, moodle, roster, tree, unpacked, zipped
 
@@ -143,7 +143,7 @@ def test_a_file_is_not_expanded_past_the_size_that_it_declares(tmp_path):
 
 @pytest.mark.parametrize("files", [{"w": "x" * 600}, {"a.zip": zipped({"w": "x" * 600})}])
 def test_a_download_past_its_limit_changes_nothing(tmp_path, monkeypatch, files):
-    monkeypatch.setattr(unpacking, "MAX_BYTES", 1000)
+    monkeypatch.setattr(class_folder, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more than the limit"):
         unpacked(tmp_path, moodle("Ada", 1, files) | moodle("Ben", 2, files))
     assert not (tmp_path / "class").exists()

@@ -8,12 +8,12 @@ import pytest
 
 from arena.errors import InputError
 from arena.match.record import End
-from arena.results.report import build_report
+from arena.report.export import write_ratings_csv
+from arena.report.files import write_report
+from arena.report.grades import grade_sheet
+from arena.report.report import build_report
+from arena.report.roster import read_roster
 from arena.store.writer import write_store
-from arena.submissions.roster import read_roster
-from arena.views.folder import write_report
-from arena.views.formats import write_ratings_csv
-from arena.views.grades import grade_sheet
 from tests.leagues import everyone_meets, league, match, score
 from tests.processes import play, write_tournament
 

@@ -6,7 +6,7 @@ import pytest
 
 from arena.errors import ArenaError, InputError
 from arena.store.writer import locked
-from arena.submissions.unpacking import Change
+from arena.submissions.class_folder import Change
 from tests.submissions.downloads import bot, canvas, moodle, roster, tree, unpacked, zipped
 
 

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.errors import InputError
-from arena.names import is_name
-from arena.submissions.roster import read_roster
+from arena.report.roster import read_roster
+from arena.wording import is_name
 from tests.submissions.downloads import BOT, bot, canvas, moodle, roster, tree, unpacked, zipped
 
 METADATA = """\

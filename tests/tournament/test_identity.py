@@ -11,7 +11,7 @@ import pytest
 
 from arena.errors import InputError
 from arena.match.record import End
-from arena.results.report import build_report
+from arena.report.report import build_report
 from tests.conftest import needs
 from tests.processes import play, played, records, write
 from tests.tournament.clusters import PRIVATE, Cluster

@@ -9,7 +9,7 @@ import pytest
 from arena.errors import InputError
 from arena.formats import swiss_pairing
 from arena.match.record import End
-from arena.results.report import build_report
+from arena.report.report import build_report
 from arena.store.redo import set_aside
 from arena.store.selection import Selection
 from arena.store.writer import write_store

@@ -9,11 +9,11 @@ from contextlib import closing
 import pytest
 
 from arena.errors import ArenaError, InputError
-from arena.results.report import build_report
-from arena.store.importing import verify
+from arena.report.report import build_report
+from arena.report.wording import unfinished
+from arena.store.importer import verify
 from arena.store.reader import open_store
 from arena.store.writer import write_store
-from arena.views.tables.wording import unfinished
 from tests.leagues import sprt_of
 from tests.processes import play, records, timeless, unruly_entry, write_tournament
 

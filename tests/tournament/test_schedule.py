@@ -15,9 +15,8 @@ from arena.formats import round_robin
 from arena.store.schedule import Pair
 from arena.store.writer import write_store
 from arena.tournament.plan import Plan
-from arena.tournament.rotation import Rotation
 from arena.tournament.run import begin
-from arena.tournament.schedule import Schedule
+from arena.tournament.schedule import Rotation, Schedule
 
 SWARM = load_game("swarm")
 shapes = st.fixed_dictionaries(

@@ -12,8 +12,8 @@ import pytest
 
 from arena.store.lock import is_claimed
 from arena.store.writer import write_store
-from arena.tournament.watching import watching
-from arena.views.watch.server import watch_app
+from arena.watch.server import watch_app
+from arena.watch.watcher import watching
 from tests.conftest import ARENA
 from tests.leagues import everyone_meets, league
 from tests.processes import played, running, wait_until, write_tournament
@@ -56,7 +56,7 @@ def test_it_follows_a_run_from_before_its_start_through_a_kill_to_its_end(tmp_pa
 WATCH_HARD = """
 import sys, pathlib
 from arena.store.lock import is_claimed
-from arena.store.mirror import mirror_of
+from arena.watch.mirror import mirror_of
 with mirror_of(pathlib.Path(sys.argv[1])) as mirror:
     while not pathlib.Path(sys.argv[2]).exists():
         mirror.follow()

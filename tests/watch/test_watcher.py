@@ -12,14 +12,15 @@ from rich.cells import cell_len
 
 from arena.errors import InputError
 from arena.match.record import End
-from arena.results.report import build_report
-from arena.store import mirror, redo
+from arena.report.report import build_report
+from arena.store import redo
 from arena.store.selection import Selection
 from arena.store.writer import write_store
-from arena.tournament import watching as module
-from arena.tournament.watching import Phase, watching
-from arena.views.watch.content import content_of
-from arena.views.watch.text import fitted, in_full
+from arena.watch import mirror
+from arena.watch import watcher as module
+from arena.watch.content import content_of
+from arena.watch.text import fitted, in_full
+from arena.watch.watcher import Phase, watching
 from tests.leagues import AWKWARD_NAMES, everyone_meets, league, match
 from tests.processes import play, records, write_tournament
 from tests.samples import save_results

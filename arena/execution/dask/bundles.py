@@ -8,9 +8,9 @@ from pathlib import Path
 
 from arena.errors import InputError
 from arena.games import Game
-from arena.players.copying import Layout, find_copy, layout_of, own_files, spare_files
+from arena.players.copies import Layout, find_copy, layout_of, own_files, spare_files
 from arena.players.entrant import Entrant, Limits
-from arena.players.finding import entry_of, from_entry
+from arena.players.lookup import entry_of, from_entry
 from arena.players.program import Program, Variables, tuning_variables
 
 MAX_BOT_BYTES = 20 << 20

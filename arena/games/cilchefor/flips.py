@@ -20,7 +20,7 @@ def warn_of_cap(cell: str, stacklevel: int) -> None:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcomes:
+class FlipOutcomes:
     orders: list[tuple[int, ...]]  # one for each set that flipping can end with
     complete: bool  # False if the search stopped at MAX_SETS
 
@@ -83,7 +83,7 @@ class Placement:
             return f"that takes a path of {depths[0] + 2} stones through the placed one"
         return "it would break the enemy's last loop"
 
-    def outcomes(self) -> Outcomes:
+    def outcomes(self) -> FlipOutcomes:
         ends = []
         seen = {0}
 
@@ -101,4 +101,4 @@ class Placement:
             return True
 
         complete = search(0, ())
-        return Outcomes(sorted(ends, key=sorted), complete)
+        return FlipOutcomes(sorted(ends, key=sorted), complete)

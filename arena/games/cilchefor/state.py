@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _SYMBOLS = {Color.BLACK: "x", Color.WHITE: "o"}
 
 
-class Position(NamedTuple):
+class CilcheforPosition(NamedTuple):
     turn: Color
     mine: int
     theirs: int
@@ -31,29 +31,32 @@ class Position(NamedTuple):
     passes: int = 0  # just made in a row
 
 
-def after_placing(now: Position, cell: int, flipped: int) -> Position:
+Position = CilcheforPosition  # its name in states that were pickled by earlier releases
+
+
+def after_placing(now: CilcheforPosition, cell: int, flipped: int) -> CilcheforPosition:
     mine = now.mine | 1 << cell | flipped
-    return Position(now.turn.opponent, now.theirs ^ flipped, mine, now.first_passer)
+    return CilcheforPosition(now.turn.opponent, now.theirs ^ flipped, mine, now.first_passer)
 
 
-def after_passing(now: Position) -> Position:
+def after_passing(now: CilcheforPosition) -> CilcheforPosition:
     first_passer = now.first_passer or now.turn
-    return Position(now.turn.opponent, now.theirs, now.mine, first_passer, now.passes + 1)
+    return CilcheforPosition(now.turn.opponent, now.theirs, now.mine, first_passer, now.passes + 1)
 
 
-def read_position(game: HexGame, text: str | None) -> Position:
+def read_position(game: HexGame, text: str | None) -> CilcheforPosition:
     if text is None:
-        return Position(Color.BLACK, 0, 0)
+        return CilcheforPosition(Color.BLACK, 0, 0)
     fields = [("b", "w"), ("-", "b", "w"), ("0", "1", "2")]
     symbols, (mover, passer, passes) = read_fields(game, text, ".xo", fields)
     if passer == "-" and passes != "0":
         raise InputError(f"{quoted(text)} has passes in a row but no first passer")
     turn = LETTERS[mover]
     mine, theirs = (cells_with(symbols, _SYMBOLS[color]) for color in (turn, turn.opponent))
-    return Position(turn, mine, theirs, LETTERS.get(passer), int(passes))
+    return CilcheforPosition(turn, mine, theirs, LETTERS.get(passer), int(passes))
 
 
-class CilcheforState(PositionState[Position]):
+class CilcheforState(PositionState[CilcheforPosition]):
     def legal_moves(self) -> list[str]:
         if self.is_over():
             return []
@@ -133,7 +136,7 @@ class CilcheforState(PositionState[Position]):
     def _can_swap(self) -> bool:
         return super()._can_swap() and self._now.first_passer is None
 
-    def _after(self, move: str) -> Position:
+    def _after(self, move: str) -> CilcheforPosition:
         if move == SWAP:
             return self._now._replace(turn=Color.BLACK)
         if move == PASS:
@@ -169,7 +172,7 @@ class CilcheforState(PositionState[Position]):
             raise IllegalMoveError(f"flipping is compulsory: after {played}, {choices} can flip")
         return flipped
 
-    def _random_step(self, stream: SplitMix64) -> Step[Position] | None:
+    def _random_step(self, stream: SplitMix64) -> Step[CilcheforPosition] | None:
         if self.is_over():
             return None
         cells = self._allowed()

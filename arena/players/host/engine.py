@@ -22,7 +22,7 @@ from arena.players.host.server import (
 )
 from arena.players.notes import Note, write_info
 from arena.players.parameters import EMPTY, Parameter
-from arena.players.timing import MAX_SECONDS
+from arena.players.time_control import MAX_SECONDS
 from arena.specs import read_scalar, write_scalar
 
 STOP_SECONDS = 0.5  # for a bot to notice that its clock has run out
@@ -42,7 +42,7 @@ class StoppableClock(Clock):
 
 
 @dataclass
-class Search:
+class Go:
     """One `go`. The thread that reads commands may stop it, even before it has begun."""
 
     clock: StoppableClock | None = None
@@ -53,7 +53,7 @@ class Search:
 @dataclass(frozen=True, slots=True)
 class Command:
     line: str
-    search: Search  # the latest
+    search: Go  # the latest
 
 
 class Engine(UgiServer):
@@ -70,7 +70,7 @@ class Engine(UgiServer):
             for each in declared_parameters(bot_class.cls)
             if each.name.lower() not in _MATCH_OPTIONS
         }
-        self._search = Search()
+        self._search = Go()
         self._held = ""  # the answer to `go infinite`, which waits for `stop`
         self._seeded = False
         self._draw_seed()
@@ -93,18 +93,18 @@ class Engine(UgiServer):
             self._search.done.set()
 
     def _read(self, commands: BinaryIO, queue: SimpleQueue[Command]) -> None:
-        search = Search()
+        search = Go()
         with suppress(OSError):
             for data in commands:
                 line = " ".join(data.decode(errors="replace").strip().split(None, 1))
                 if line.partition(" ")[0] == "go":
-                    search = Search()
+                    search = Go()
                 queue.put(Command(line, search))
                 if line == "stop":
                     self._stop(search)
         queue.put(Command("quit", search))
 
-    def _stop(self, search: Search) -> None:
+    def _stop(self, search: Go) -> None:
         search.stopped = True
         if search.clock:
             search.clock.expire()

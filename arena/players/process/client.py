@@ -17,7 +17,7 @@ from arena.players.process.bot_process import MAX_PROCESSES, BotProcess, Process
 from arena.players.process.cache import ProcessCache, shut_down
 from arena.players.process.stopwatch import Stopwatch
 from arena.players.secrets import Mask
-from arena.players.timing import TimeControl, Timer
+from arena.players.time_control import TimeControl, Timer
 
 _LONG_ENOUGH_TO_GROW = 0.005  # seconds; after a quicker answer the memory check can wait
 _WORTH_A_FREEZE = 0.002  # after a quicker answer, stopping the rival would cost more than it saves

@@ -109,7 +109,7 @@ def _filter() -> list[tuple[int, int, int, int]]:
     return [*steps, allow]
 
 
-class Observer:
+class FileObserver:
     """It notes the paths that are `within` its scope, less those to `skip` but for any to `keep`.
 
     All of these end in a slash.

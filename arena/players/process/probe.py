@@ -14,7 +14,7 @@ from arena.players.parameters import Parameter, read_declarations
 from arena.players.process.bot_process import ProcessDied
 from arena.players.process.cache import ProcessCache
 from arena.players.process.client import UgiClient
-from arena.players.timing import TimeControl
+from arena.players.time_control import TimeControl
 
 _FRAME = re.compile(r"\s+(at |File \"|\.\.\. \d+ more)|\W*$")
 _ALARM = re.compile(r"error|exception|fatal|panic|fail|cannot|can't|unable|not found|no such", re.I)

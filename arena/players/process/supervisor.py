@@ -3,7 +3,7 @@
 It outlives whatever kills arena. When the bot exits or the control socket closes, it kills
 every process that the bot started, and removes FOLDER, which holds the bot's temporary files.
 It reports the bot's exit code on that socket. Its own is 0, unless it could not launch the bot.
-In the file JOURNAL, unless that is -1, an `Observer` notes what the bot opens.
+In the file JOURNAL, unless that is -1, a `FileObserver` notes what the bot opens.
 
 It is run as a script and imports little, since it delays the start of every bot.
 """
@@ -134,7 +134,7 @@ def hand_over_listener(channel: "socket.socket") -> None:
 def observe(journal: int, channel: "socket.socket") -> None:
     from _thread import start_new_thread
 
-    watcher = observer.Observer(journal)
+    watcher = observer.FileObserver(journal)
     if rights := channel.recvmsg(1, socket.CMSG_SPACE(4))[1]:
         start_new_thread(watcher.serve, (int.from_bytes(rights[0][2][:4], sys.byteorder),))
     else:

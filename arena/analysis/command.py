@@ -1,0 +1,162 @@
+"""`arena analyse`."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+from unicodedata import normalize
+
+import click
+
+from arena.cli.options import bot_option, complete_game, format_option, sandbox_option
+from arena.cli.output import note
+from arena.errors import ArenaError, InputError, did_you_mean, quoted
+from arena.wording import counted, printable
+
+if TYPE_CHECKING:
+    from arena.analysis.summary import Moment
+    from arena.games import Game
+    from arena.replay.replay import Replay
+
+LIMIT = 5
+
+
+@click.command("analyse")
+@click.argument("source", metavar="[RESULTS [ID]... | RECORD.json]", required=False, type=Path)
+@click.argument("ids", metavar="", nargs=-1)
+@click.option("--bot", metavar="B", help="Pick this bot's matches, its losses first.")
+@click.option(
+    "--limit",
+    type=click.IntRange(1),
+    metavar="N",
+    help=f"The most matches to judge.  [default: {LIMIT}, or every ID]",
+)
+@bot_option("--by", "The judge.  [default: champion where it plays, else mcts]")
+@click.option(
+    "--time", default="100ms", show_default=True, metavar="T", help="The judge's, a move."
+)
+@click.option("--game", metavar="G", shell_complete=complete_game, help="The game of --moves.")
+@click.option("--size", metavar="N", type=int, help="Its size, if not the default.")
+@click.option("--moves", metavar="TEXT", help="Moves, with or without numbers and commas.")
+@click.option(
+    "--workers",
+    type=click.IntRange(1, 4096),
+    metavar="N",
+    help="Positions to judge at once.  [default: the available cores]",
+)
+@click.option("--seed", default=0, show_default=True, metavar="N", help="The judge's seed.")
+@sandbox_option
+@format_option
+def command(
+    source: Path | None,
+    ids: tuple[str, ...],
+    bot: str | None,
+    limit: int | None,
+    by: str | None,
+    time: str,
+    game: str | None,
+    size: int | None,
+    moves: str | None,
+    workers: int | None,
+    seed: int,
+    sandbox: bool | None,
+    form: str,
+) -> None:
+    """Judge each move, and find where a bot went wrong.
+
+    The analysis is kept in RESULTS, where `arena replay` finds it. Without ids it takes the most
+    telling matches. It is also spelt `analyze`.
+
+    \b
+    Examples:
+      arena analyse results/demo --bot greedy
+      arena analyse results/demo 17 --time 1s
+      arena analyse --game swarm --size 3 --moves "1. c3 c4 2. b3"
+    """
+    from arena.analysis.judge import LIMITS, Judge
+    from arena.analysis.progress import AnalysisDisplay
+    from arena.analysis.run import analyse
+    from arena.analysis.text import analysis_blocks, analysis_json
+    from arena.cli.given_match import given_replay
+    from arena.execution.local import available_cores
+    from arena.players.built_in import strongest_bot
+    from arena.players.lookup import find_bot
+    from arena.players.process.sandbox import prepared
+    from arena.players.time_control import TimeControl
+    from arena.report.layout import as_text
+    from arena.store.database import DATABASE
+
+    control = TimeControl.parse(time)
+    if control.increment is not None:
+        raise InputError(f"--time is for one move, such as 100ms, and not a bank: {quoted(time)}")
+    results, can_debug = None, False
+    is_record = source and source.is_file() and source.name != DATABASE and not ids
+    if source and not is_record and (game, size, moves) == (None, None, None):
+        results = source.parent if source.name == DATABASE else source
+        replays, can_debug = _stored(source, ids, bot, limit)
+    else:
+        replays = [given_replay(source, None, game, size, moves)]
+    bot = None if bot is None else _player(bot, replays)
+
+    def commands(moment: Moment) -> list[str]:
+        replay, at = moment.match.replay, ["--at", str(moment.verdict.number)]
+        if results:
+            match = [_argument(results), str(moment.match.id)]
+        elif source:
+            match = [_argument(source)]
+        else:
+            board = ["--game", str(game), "--size", str(replay.game.size)]
+            match = [*board, "--moves", " ".join(replay.moves)]
+        names = ["replay", "debug"] if can_debug else ["replay"]
+        return [shlex.join(["arena", name, *match, *at]) for name in names]
+
+    def judge_for(board: Game) -> Judge:
+        judge = find_bot(by or strongest_bot(board))
+        limits = prepared(replace(LIMITS, sandbox=sandbox), [judge.program])
+        return Judge(judge, control.seconds, seed, limits)
+
+    with AnalysisDisplay() as display:
+        matches = analyse(replays, judge_for, results, workers or available_cores(), display)
+    if form == "json":
+        click.echo(json.dumps(analysis_json(matches, commands), indent=2))
+    elif matches:
+        click.echo(printable(as_text(analysis_blocks(matches, bot, commands))))
+        if results:
+            page = shlex.join([_argument(results), str(matches[0].id), "--out", "match.html"])
+            note(f"\nFor the graph and the better moves on the board: arena replay {page}")
+    if missing := len(replays) - len(matches):
+        raise ArenaError(f"the judge failed, and left {counted(missing, 'match')} not analysed")
+
+
+def _stored(
+    folder: Path, ids: tuple[str, ...], bot: str | None, limit: int | None
+) -> tuple[list[Replay], bool]:
+    """The matches, and whether the folder says where their bots are."""
+    from arena.analysis.selection import telling_matches
+    from arena.cli.given_match import read_id
+    from arena.replay.replay import stored_replay
+    from arena.store.reader import open_store
+
+    with open_store(folder) as store:
+        chosen = list(dict.fromkeys(map(read_id, ids)))[:limit]
+        chosen = chosen or telling_matches(store, bot, limit or LIMIT)
+        can_debug = store.meta("base") is not None
+    if not chosen:
+        whose = "" if bot is None else f" of {quoted(bot)}"
+        raise InputError(f"{folder} has no finished match{whose} with a move to judge")
+    return [stored_replay(folder, each) for each in chosen], can_debug
+
+
+def _player(bot: str, replays: list[Replay]) -> str:
+    names = {normalize("NFC", name): name for each in replays for name in each.names.values()}
+    if name := names.get(normalize("NFC", bot)):
+        return name
+    raise InputError(f"{quoted(bot)} played in none of these matches{did_you_mean(bot, names)}")
+
+
+def _argument(path: Path) -> str:
+    """So that it is not taken for an option."""
+    return f"./{path}" if str(path).startswith("-") else str(path)

@@ -1,0 +1,274 @@
+"""`arena ladder` and its subcommands."""
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+from arena.cli import options as shared
+from arena.errors import InputError
+
+if TYPE_CHECKING:
+    from arena.ladder.folder import LadderState, Terms
+    from arena.tournament.run import Options
+
+MOST_MATCHES = 10_000_000
+out_option = shared.out_option("The ladder's folder.  [default: $ARENA_LADDER, or results/ladder]")
+
+
+def matches_option(least: int) -> Callable[[shared.F], shared.F]:
+    kind, help = click.IntRange(least, MOST_MATCHES), "An even number.  [default: 200]"
+    even = shared.require_even
+    return click.option("--matches", type=kind, metavar="N", callback=even, help=help)
+
+
+@click.group("ladder")
+def command() -> None:
+    """Keep every version of a bot, and see which is best.
+
+    \b
+    Example:
+      arena ladder add ./my_bot.py --note "wider search"
+    """
+    from arena.players.program import thread_limits
+
+    # The ladder's own numeric threads would wait by spinning, and take time from the bots.
+    os.environ.update(thread_limits(os.environ))
+
+
+@command.command()
+@click.argument("bot", shell_complete=shared.complete_bot)
+@click.option("--name", metavar="NAME", help="For NAME@N.  [default: the bot's own]")
+@click.option("--note", default="", metavar="TEXT", help="What is new in this version.")
+@matches_option(0)
+@shared.game_option
+@shared.size_option
+@shared.time_option
+@shared.seed_option
+@out_option
+@shared.workers_option
+@shared.cluster_option
+@shared.sandbox_option
+@shared.format_option
+def add(
+    bot: str,
+    name: str | None,
+    note: str,
+    matches: int | None,
+    game: str,
+    size: int | None,
+    time: str,
+    seed: int,
+    out: Path | None,
+    sandbox: bool | None,
+    form: str,
+    **flags: Any,
+) -> None:
+    """Freeze a version, play it in, and say where it stands.
+
+    The first version sets the ladder's game, size, time and seed.
+
+    \b
+    Examples:
+      arena ladder add ./my_bot.py --game cilchefor --size 5
+      arena ladder add 'mcts(iterations=200)' --matches 50
+    """
+    from arena.cli.progress import Display
+    from arena.ladder import operations
+    from arena.ladder.candidate import Candidate
+    from arena.ladder.folder import LadderState, claimed
+    from arena.tournament.run import Options
+    from arena.wording import one_line
+
+    folder, options = _folder(out), Options(**flags)
+    with claimed(folder):
+        earlier = LadderState.read(folder)
+        terms = _terms(earlier, game, size, time, seed)
+        state = replace(earlier or LadderState(folder, terms), sandbox=sandbox)
+        candidate = Candidate.of(bot, name, terms.board, sandbox)
+        planned = operations.add(state, candidate, one_line(note), matches, Display(folder.name))
+        if planned is None:
+            _show(folder, form)
+        else:
+            _run(planned, options, form)
+
+
+@command.command()
+@click.argument("version", required=False)
+@matches_option(2)
+@click.option("--seed", type=int, hidden=True)
+@out_option
+@shared.workers_option
+@shared.cluster_option
+@shared.sandbox_option
+@shared.format_option
+def play(
+    version: str | None,
+    matches: int | None,
+    seed: int | None,
+    out: Path | None,
+    sandbox: bool | None,
+    form: str,
+    **flags: Any,
+) -> None:
+    """Play more matches where they teach most.
+
+    With a VERSION, it plays in all of them, and the verdict is on it.
+
+    \b
+    Examples:
+      arena ladder play --matches 1000
+      arena ladder play my_bot@3
+    """
+    from arena.cli.progress import Display
+    from arena.ladder import operations
+    from arena.ladder.folder import claimed
+    from arena.tournament.run import Options
+
+    folder, options = _folder(out), Options(**flags)
+    with claimed(_existing(folder).folder):
+        state = replace(_existing(folder), sandbox=sandbox)
+        if seed is not None:
+            _require_same(state, "--seed", state.terms.seed, seed)
+        _run(operations.play(state, version, matches, Display(folder.name)), options, form)
+
+
+@command.command()
+@click.argument("versions", metavar="VERSION...", nargs=-1, required=True)
+@click.option("--undo", is_flag=True, help="Let it play again.")
+@out_option
+@shared.format_option
+def retire(versions: tuple[str, ...], undo: bool, out: Path | None, form: str) -> None:
+    """Stop playing a version. Its matches and files stay.
+
+    \b
+    Example:
+      arena ladder retire my_bot@2
+    """
+    from arena.cli.report import publish
+    from arena.ladder import operations
+    from arena.ladder.folder import claimed, save
+
+    folder = _folder(out)
+    with claimed(_existing(folder).folder):
+        save(operations.retire(_existing(folder), versions, undo).config())
+        publish(folder, form)
+
+
+@command.command()
+@out_option
+@shared.format_option
+def show(out: Path | None, form: str) -> None:
+    """Print the versions with their Elo, and the latest verdict.
+
+    \b
+    Example:
+      arena ladder show
+    """
+    from arena.store.database import DATABASE
+
+    if not ((folder := _folder(out)) / DATABASE).is_file():
+        raise _no_ladder(folder)
+    _show(folder, form)
+
+
+def _show(folder: Path, form: str) -> None:
+    from arena.cli.output import warn
+    from arena.report.export import write_json
+    from arena.report.layout import as_text
+    from arena.report.report import build_report
+    from arena.report.text import summary
+
+    report = build_report([folder])
+    if "ladder" not in report.summary.fields:
+        raise InputError(f"{folder} holds results that are no ladder's; see them with arena report")
+    if form == "json":
+        write_json(report, sys.stdout)
+    else:
+        click.echo(as_text(summary(report)))
+    for warning in report.warnings:
+        warn(warning)
+
+
+def _run(state: "LadderState", options: "Options", form: str) -> None:
+    from arena.cli.report import publish
+    from arena.cli.runner import run_and_report
+    from arena.ladder.folder import save
+    from arena.ladder.operations import refusal, require_playable
+    from arena.tournament.preflight import CannotStart
+
+    config = state.config()
+    require_playable(config)
+    try:
+        if save(config):
+            run_and_report(config, state.folder, options, form)
+        else:
+            publish(state.folder, form)
+    except CannotStart as error:
+        raise refusal(error, state.folder) from None
+
+
+def _folder(out: Path | None) -> Path:
+    from arena.players.versions import ladder_folder
+
+    return out or ladder_folder()
+
+
+def _existing(folder: Path) -> "LadderState":
+    from arena.ladder.folder import LadderState
+
+    if state := LadderState.read(folder):
+        return state
+    raise _no_ladder(folder)
+
+
+def _no_ladder(folder: Path) -> InputError:
+    return InputError(
+        f"there is no ladder in {folder} yet; start one: arena ladder add BOT\n"
+        "If yours is elsewhere, name its folder with --out or in ARENA_LADDER."
+    )
+
+
+def _terms(
+    state: "LadderState | None", game: str, size: int | None, time: str, seed: int
+) -> "Terms":
+    """Those of the first version. Later, an option that is given must agree with them."""
+    from arena.games import load_game
+    from arena.games.source import digest_of
+    from arena.ladder.folder import Terms
+    from arena.players.time_control import TimeControl
+
+    if state is None:
+        return Terms(load_game(game, size), TimeControl.parse(time), seed)
+    source, terms = click.get_current_context().get_parameter_source, state.terms
+    board = terms.board
+    if source("game") is not ParameterSource.DEFAULT:
+        asked = load_game(game)
+        _require_same(state, "--game", board.name, asked.name)
+        if digest_of(asked) != digest_of(board):
+            raise InputError(
+                f"the rules of {board.name} have changed since the ladder in {state.folder} began. "
+                "Leave --game out to go on by the old ones, or start another ladder with --out"
+            )
+        _require_same(state, "--game", board, load_game(game, size or board.size))
+    if size is not None:
+        _require_same(state, "--size", board.size, size)
+    if source("time") is not ParameterSource.DEFAULT:
+        _require_same(state, "--time", terms.time, TimeControl.parse(time))
+    if source("seed") is not ParameterSource.DEFAULT:
+        _require_same(state, "--seed", terms.seed, seed)
+    return terms
+
+
+def _require_same(state: "LadderState", option: str, fixed: object, given: object) -> None:
+    if given != fixed:
+        raise InputError(
+            f"the ladder in {state.folder} has {option} {fixed}, not {given}. Its first version "
+            "set that, and results compare only while it stays. Leave the option out, or start "
+            "another ladder with --out"
+        )

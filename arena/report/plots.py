@@ -1,0 +1,322 @@
+"""The report's plots: their shared look, the ratings, and the charts and maps of a panel."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from io import BytesIO
+from math import ceil
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
+from rich.cells import cell_len
+
+from arena.board.fonts import fonts_for, spelt_out
+from arena.formats.summary import Chart, Panel
+from arena.labels import short_names
+from arena.report.maps import draw_map
+from arena.report.public import PublicReport
+from arena.report.report import Report, Section
+
+Label = Callable[[str], str]
+
+# Okabe and Ito's palette for colour-blind readers, less its faint yellow. Markers differ too.
+COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+MARKERS = "osD^vPX"
+LONGEST_LABEL = 40
+MOST_ROWS = 60
+
+_STYLE: dict[str, Any] = {
+    "text.parse_math": False,
+    "figure.dpi": 130,
+    "figure.constrained_layout.use": True,
+    "figure.constrained_layout.h_pad": 0.08,
+    "figure.constrained_layout.w_pad": 0.1,
+    "figure.titleweight": "bold",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "axes.titlesize": "medium",
+    "grid.color": "#E8E8E8",
+    "legend.frameon": False,
+}
+GREY = "#BBBBBB"
+PANELS_ACROSS = 4
+ROW_HEIGHT, CHARACTER_WIDTH = 0.24, 0.085  # inches
+MOST_TICKS = 20
+CHARTS_ACROSS = 3
+
+
+@contextmanager
+def house_style(texts: Iterable[str]) -> Iterator[Label]:
+    """Draw inside this, passing each of `texts` through the function it yields, to stay text."""
+    short = short_names(texts, LONGEST_LABEL)
+    families, missing = fonts_for("".join(short))
+
+    def label(text: str) -> str:
+        return spelt_out(short.get(text) or short_names([text], LONGEST_LABEL)[text], missing)
+
+    style = _STYLE | {"font.family": families}
+    with matplotlib.style.context(style, after_reset=True), warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # about glyphs and tight layouts
+        yield label
+
+
+def draw_plots(report: Report) -> Iterator[tuple[str, bytes]]:
+    """The name and PNG of each plot. A format always has the same ones, so none goes stale."""
+    report = PublicReport(report)(report)
+    texts = [report.title, *report.overall.standings["bot"], *(s.label for s in report.boards)]
+    for name, plot in PLOTS.items() if report.summary.rates_bots else ():
+        picture = BytesIO()
+        with house_style(texts) as label:
+            lack = "No rated matches" if report.overall.played else "No matches yet"
+            lack = "Rated only on each board" if report.rated_by_board else lack
+            sections = report.boards if plot is plot_boards else [report.overall]
+            figure = plot(report, label) if any(s.groups for s in sections) else _blank(lack)
+            # `savefig` would draw it twice.
+            FigureCanvasAgg(figure).print_png(picture)  # type: ignore[no-untyped-call]
+        yield name, picture.getvalue()
+    for panel in (panel for panel in report.summary.panels if panel.charts or panel.maps):
+        picture = BytesIO()
+        texts = [report.title, panel.title]
+        texts += [t for c in panel.charts for t in (c.title, c.x_title, c.y_title, *c.labels)]
+        texts += [t for m in panel.maps for t in (m.title, *(cell.text for cell in m.cells))]
+        with house_style(texts) as label:
+            plot_panel(report.title, panel, label).savefig(picture, format="png")
+        yield panel.name, picture.getvalue()
+
+
+def plot_ratings(report: Report, label: Label) -> Figure:
+    rows, names = _leaders(report, label, MOST_ROWS)
+    figure = _figure(report, label, "ratings", 6, 1.5 + ROW_HEIGHT * len(rows), names, MOST_ROWS)
+    axes = figure.subplots()
+    _draw_rows(axes, rows, names)
+    axes.set_xlabel(_axis_title(report))
+    return figure
+
+
+def plot_boards(report: Report, label: Label) -> Figure:
+    """A few bots as lines across the sizes of each game; many as a panel for each board."""
+    few = len(report.overall.standings) <= len(COLORS)
+    sized = all(section.board and section.board.named_size for section in report.boards)
+    return (_plot_sizes if few and sized and len(report.boards) > 1 else _plot_panels)(
+        report, label
+    )
+
+
+def plot_history(report: Report, label: Label) -> Figure:
+    leaders, names = _leaders(report, label, len(COLORS))
+    figure = _figure(report, label, "ratings over the run", 7.5, 4.5, names)
+    axes = figure.subplots()
+    mu, low, high = (
+        report.history.pivot(index="matches", columns="bot", values=column)
+        for column in ("mu", "low", "high")
+    )
+    others = mu.drop(columns=list(leaders["bot"]))
+    if len(others.columns):
+        axes.plot(others.index, others.to_numpy(), color=GREY, linewidth=0.6)
+    for index, bot in enumerate(leaders["bot"]):
+        marked = list(range(len(mu) - 1, -1, -ceil(len(mu) / 8)))
+        axes.plot(mu.index, mu[bot], markevery=marked, **_look(index))
+        if len(mu) == 1:
+            axes.vlines(mu.index, low[bot], high[bot], color=COLORS[index], alpha=0.5)
+        elif others.columns.empty:  # in a crowd the bands would hide the lines
+            axes.fill_between(mu.index, low[bot], high[bot], color=COLORS[index], alpha=0.13, lw=0)
+    counted = "Rated matches" if mu.index[-1] < report.overall.played else "Matches played"
+    axes.set_xlabel(f"{counted}, in schedule order")
+    axes.set_ylabel(_axis_title(report) if others.columns.empty else report.unit)
+    axes.set_xlim(left=0)
+    axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    _legend(figure, names, len(others.columns))
+    return figure
+
+
+PLOTS = {"ratings": plot_ratings, "ratings-by-board": plot_boards, "rating-history": plot_history}
+
+
+def _plot_sizes(report: Report, label: Label) -> Figure:
+    leaders, names = _leaders(report, label, len(COLORS), report.rated_by_board)
+    games = _by_game(report)
+    width = max(5.5, 1 + 0.6 * len(games) + 1.1 * len(report.boards))
+    figure = _figure(
+        report, label, "ratings by board size", width, 4.5, names, also=report.rated_by_board
+    )
+    ratios = [len(sizes) + 0.5 for sizes in games.values()]
+    panels = figure.subplots(1, len(games), sharey=True, squeeze=False, width_ratios=ratios)[0]
+    nudges = (np.arange(len(leaders)) - (len(leaders) - 1) / 2) * 0.06
+    for axes, (game, sizes) in zip(panels, games.items(), strict=True):
+        ratings = pd.concat(
+            [section.standings.assign(size=size) for size, section in sizes.items()]
+        )
+        for index, bot in enumerate(leaders["bot"]):
+            rows = ratings[ratings["bot"] == bot].set_index("size").reindex(list(sizes))
+            places = np.arange(len(sizes)) + nudges[index]
+            axes.errorbar(
+                places, rows["mu"], rows["high"] - rows["mu"], elinewidth=1, **_look(index)
+            )
+        axes.set_xticks(range(len(sizes)), map(str, sizes))
+        axes.set(xlim=(-0.5, len(sizes) - 0.5), xlabel="Board size", title=label(game))
+        axes.grid(axis="x", visible=False)
+    panels[0].set_ylabel(_axis_title(report))
+    _legend(figure, names)
+    return figure
+
+
+def _plot_panels(report: Report, label: Label) -> Figure:
+    leaders, names = _leaders(report, label, MOST_ROWS, report.rated_by_board)
+    sections = [section for sizes in _by_game(report).values() for section in sizes.values()]
+    down = ceil(len(sections) / PANELS_ACROSS)
+    across = ceil(len(sections) / down)
+    width = max(2.6, CHARACTER_WIDTH * max(cell_len(label(section.label)) for section in sections))
+    size = (max(6, width * across), 0.8 + down * (0.9 + ROW_HEIGHT * len(leaders)))
+    figure = _figure(
+        report, label, "ratings by board", *size, names, MOST_ROWS, report.rated_by_board
+    )
+    panels = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
+    for axes, section in zip(panels, sections, strict=False):
+        _draw_rows(axes, section.standings.set_index("bot").reindex(leaders["bot"]), names)
+        axes.set_title(label(section.label))
+        axes.tick_params(labelbottom=True)
+    for axes in panels[len(sections) :]:
+        axes.remove()
+    figure.supxlabel(_axis_title(report), fontsize="medium")
+    return figure
+
+
+def _by_game(report: Report) -> dict[str, dict[int, Section]]:
+    """The boards of each game by size. A game with other options counts as another game."""
+    games: dict[str, dict[int, Section]] = {}
+    for section in report.boards:
+        if board := section.board:
+            name = board.label.replace(f"{board.game}-{board.size}", board.game, 1)
+            games.setdefault(name, {})[board.size] = section
+    return {name: dict(sorted(sizes.items())) for name, sizes in games.items()}
+
+
+def _leaders(
+    report: Report, label: Label, most: int, also: Sequence[str] = ()
+) -> tuple[pd.DataFrame, list[str]]:
+    """The standings' first rated bots, the highest rated first, and what to call them."""
+    rows = report.overall.standings
+    rows = rows[(rows["group"] > 0) | rows["bot"].isin(also)].head(most)
+    rows = rows.sort_values(["group", "mu"], ascending=[True, False])
+    several = report.overall.groups > 1
+    suffixes = [f" (group {group})" if several and group else "" for group in rows["group"]]
+    return rows, [label(bot) + end for bot, end in zip(rows["bot"], suffixes, strict=True)]
+
+
+def _figure(
+    report: Report,
+    label: Label,
+    subject: str,
+    width: float,
+    height: float,
+    names: list[str],
+    most: int | None = None,
+    also: Sequence[str] = (),
+) -> Figure:
+    """`width` leaves out the room for the names. The title says if any bot is left out."""
+    groups = report.overall.standings["group"]
+    bots = int((groups > 0).sum()) + len(also)
+    title = f"{label(report.title)}: {subject}"
+    if most and bots > most:
+        title += f", first {most} of {bots:,}"
+    if bots < len(groups):
+        title += f" ({len(groups) - bots:,} unrated left out)"
+    width = max(width + CHARACTER_WIDTH * max(map(cell_len, names)), 0.125 * cell_len(title))
+    figure = Figure(figsize=(width, height))
+    figure.suptitle(title)
+    return figure
+
+
+def _draw_rows(axes: Axes, rows: pd.DataFrame, names: list[str]) -> None:
+    places = range(len(rows))
+    axes.hlines(places, rows["low"], rows["high"], color=COLORS[0], linewidth=2, alpha=0.55)
+    axes.plot(rows["mu"], places, "o", color=COLORS[0], markersize=5.5)
+    axes.set_yticks(places, names)
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+
+
+def _legend(figure: Figure, names: list[str], others: int = 0) -> None:
+    # Given outright, since matplotlib would drop a label that starts with an underscore.
+    handles = [Line2D([], [], **_look(index)) for index in range(len(names))]
+    if others:
+        handles.append(Line2D([], [], color=GREY, linewidth=0.8))
+        names = [*names, f"{others:,} more"]
+    legend = figure.legend(handles, ["bot"] * len(handles), loc="outside right center")
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set_text(name)
+
+
+def _look(index: int) -> dict[str, Any]:
+    return {"color": COLORS[index], "marker": MARKERS[index], "markersize": 5.5, "linewidth": 1.5}
+
+
+def _axis_title(report: Report) -> str:
+    return f"{report.unit}, with 95% interval"
+
+
+def _blank(message: str) -> Figure:
+    figure = Figure(figsize=(6, 2))
+    figure.text(0.5, 0.5, message, ha="center", va="center", color="#555555")
+    return figure
+
+
+def plot_panel(title: str, panel: Panel, label: Label) -> Figure:
+    """The charts and maps of a format's own panel, side by side."""
+    count = len(panel.charts) + len(panel.maps)
+    down = ceil(count / CHARTS_ACROSS)
+    across = ceil(count / down)
+    figure = Figure(figsize=(max(8, 4.2 * across), 1.6 + 3.2 * down))
+    figure.suptitle(f"{label(title)}: {label(panel.title)}")
+    for number, chart in enumerate(panel.charts, 1):
+        _draw_chart(figure.add_subplot(down, across, number), chart, label)
+    for number, board in enumerate(panel.maps, len(panel.charts) + 1):
+        draw_map(figure.add_subplot(down, across, number), board, label)
+    return figure
+
+
+def _draw_chart(axes: Axes, chart: Chart, label: Label) -> None:
+    points = chart.points()
+    x, y, low, high = ([getattr(p, key) for p in points] for key in ("x", "y", "low", "high"))
+    axes.set(title=label(chart.title), xlabel=label(chart.x_title), ylabel=label(chart.y_title))
+    if not points:
+        axes.text(0.5, 0.5, "Nothing yet", ha="center", color="#555555", transform=axes.transAxes)
+        axes.set(xticks=[], yticks=[])
+        return
+    if len(chart.labels) or len(points) == 1:
+        crowded = len(points) > MOST_ROWS
+        axes.vlines(x, low, high, color=COLORS[0], linewidth=1 if crowded else 2, alpha=0.55)
+        axes.plot(x, y, "o", color=COLORS[0], markersize=2.5 if crowded else 5.5, clip_on=False)
+    else:
+        axes.fill_between(x, low, high, color=COLORS[0], alpha=0.15, linewidth=0)
+        axes.plot(x, y, color=COLORS[0], linewidth=1.5)
+    if len(chart.labels):
+        named = points[:: -ceil(len(points) / MOST_TICKS)]
+        names = [label(point.label) for point in named]
+        axes.set_xticks(
+            [p.x for p in named], names, rotation=35, ha="right", rotation_mode="anchor"
+        )
+        axes.set_xlim(min(x) - 0.5, max(x) + 0.5)
+    elif all(value.is_integer() for value in x):
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    if chart.log:
+        axes.set_yscale("log")
+    if chart.y_range and chart.y_range[0] < chart.y_range[1]:
+        axes.set_ylim(chart.y_range)
+    if chart.log:  # matplotlib's own labels are mathtext, which is turned off
+        bottom, top = axes.get_ylim()
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if top < 500 * bottom else (1,)))
+        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+        axes.yaxis.set_minor_locator(NullLocator())

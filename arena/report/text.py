@@ -1,0 +1,188 @@
+"""What the text and Markdown reports say, short and in full."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from arena.formats.summary import Panel
+from arena.report import wording
+from arena.report.layout import Block, Code, Column, Heading, Notice, Table
+from arena.report.maps import map_lines
+from arena.report.report import Report, Section
+from arena.report.warnings import with_remarks
+from arena.stats.summaries import CAUSES
+from arena.wording import chance, counted, duration, one_line, percent, points, printable
+
+WIDEST_CROSS_TABLE = 16  # bots
+_TIE_BREAKS = {"buchholz": "BH", "sonneborn_berger": "SB"}
+
+
+def summary(report: Report) -> Iterator[Block]:
+    """The standings, for two bots which is the stronger, and the format's own findings."""
+    said = report.summary
+    duel = report.duel if said.standings_lead else None
+    yield Heading(report.title, level=1)
+    rule = wording.rank_rule(report, report.overall)
+    yield _extent(report) + (f"\n{rule}" if said.standings_lead else "")
+    yield from map(Notice, report.warnings)
+    if said.standings_lead:
+        yield from _overall(report)
+    if duel:
+        yield "\n".join(wording.duel_lines(duel, said.verdict))
+    for panel in said.panels:
+        yield from _panel(panel)
+    if said.verdict and not duel:
+        yield "\n".join(map(printable, said.verdict))
+
+
+def in_full(report: Report) -> Iterator[Block]:
+    yield from summary(report)
+    if not report.summary.rates_bots:
+        if report.overall.played:
+            # A study's bots play under several conditions, so their scores by colour mislead.
+            colors = not report.summary.judges_boards
+            yield from (Heading("Details"), _conduct(report.overall, colors))
+        return
+    if report.summary.panels_lead:
+        yield from (
+            Heading("Standings"),
+            wording.rank_rule(report, report.overall),
+            *_overall(report),
+        )
+    elif report.summary.panels:
+        yield Heading("Details")
+    if report.overall.played:
+        yield from _details(report.overall)
+    for section in report.boards if len(report.boards) > 1 else ():
+        yield Heading(f"{section.label}: {_match_count(section)}")
+        if section.ranked_by != report.overall.ranked_by:
+            yield wording.rank_rule(report, section)
+        yield standings_table(report, section)
+        yield from _details(section)
+
+
+def _overall(report: Report) -> Iterator[Block]:
+    if len(report.overall.standings):
+        yield standings_table(report, report.overall)
+    if notes := list(_notes(report)):
+        yield "\n".join(notes)
+
+
+def _panel(panel: Panel) -> Iterator[Block]:
+    yield Heading(one_line(panel.title))
+    if panel.table:
+        yield [replace(c, cells=[*map(one_line, c.cells)]) for c in panel.table]
+    for board in panel.maps:
+        yield from (f"{one_line(board.title)}:", Code(map_lines(board)))
+    if panel.lines:
+        yield "\n".join(map(printable, panel.lines))
+    if panel.code:
+        yield Code([*map(printable, panel.code)])
+
+
+def _extent(report: Report) -> str:
+    bots, boards = len(report.overall.standings), [section.label for section in report.boards]
+    where = ", ".join(boards) if len(boards) <= 2 else f"{len(boards)} boards"
+    played = f"{_match_count(report.overall)} on {where}" if boards else "no matches yet"
+    field = f"{counted(bots, 'bot')}, " if report.summary.rates_bots else ""
+    text = f"{report.summary.title}, {field}{played}."
+    return f"{text} {wording.unfinished(report)}".rstrip()
+
+
+def _match_count(section: Section) -> str:
+    distinct = "all" if section.distinct == section.played else f"{section.distinct:,}"
+    matches = counted(section.played, "match")
+    return f"{matches} ({distinct} distinct)" if section.played > 1 else matches
+
+
+def _notes(report: Report) -> Iterator[str]:
+    if report.overall.standings["chance_over_next"].notna().any():
+        yield "Vs next: chance of being stronger than the bot below (~ is too close to call)."
+    yield from wording.apart(report, report.overall)
+    for title, walkover in (("Byes", False), ("Walkovers", True)):
+        if byes := [bye for bye in report.byes if bye.walkover == walkover]:
+            listed = (f"{bye.bot} (round {bye.round}, +{points(bye.points)})" for bye in byes)
+            yield f"{title}: {', '.join(listed)}."
+    if report.skipped:
+        yield f"Skipped, as they could not start: {', '.join(report.skipped)}."
+
+
+def standings_table(report: Report, section: Section) -> Table:
+    rows = with_remarks(section.standings, report.remarks)
+    digits = 0 if report.unit == "Elo" else 1
+    results = ["wins", "draws", "losses"] if rows["draws"].any() else ["wins", "losses"]
+    table = [
+        _column("Rank", rows["rank"], lambda rank: "-" if pd.isna(rank) else str(rank)),
+        _names(rows),
+        _column("Points", rows["points"], points),
+    ]
+    if section.groups > 1:
+        table.insert(0, _column("Group", rows["group"], lambda group: str(group or "-")))
+    if report.summary.by_round or rows["points"][rows["matches"] > 0].duplicated().any():
+        breaks = [key for key in section.ranked_by if key in _TIE_BREAKS]
+        table += [_column(_TIE_BREAKS[key], rows[key], points) for key in breaks]
+    scores = ["-".join(map(str, row)) for row in rows[results].to_numpy()]
+    table.append(Column("-".join(name[0].upper() for name in results), scores))
+    if rows["forfeits"].any():
+        table.append(_column("Forfeits", rows["forfeits"]))
+    mu, low, high = ([f"{v:z.{digits}f}" for v in rows[name]] for name in ("mu", "low", "high"))
+    width = max(map(len, high))
+    intervals = [f"{a} to {b:>{width}}" for a, b in zip(low, high, strict=True)]
+    for place in rows["mu"].isna().to_numpy().nonzero()[0]:
+        mu[place] = intervals[place] = "-"
+    chances = zip(rows["chance_over_next"], rows["close_to_next"].fillna(False), strict=True)
+    table += [
+        Column(report.unit, mu),
+        Column("95% interval", intervals),
+        Column("Vs next", [("~ " if close else "") + f"{chance(p):>3}" for p, close in chances]),
+    ]
+    if any(rows["remarks"]):
+        table.append(Column("Remarks", list(rows["remarks"]), left=True))
+    return table
+
+
+def _details(section: Section) -> Iterator[Block]:
+    bots = len(section.standings)
+    if bots > WIDEST_CROSS_TABLE:
+        yield f"The cross-table of {bots:,} bots is too wide to print; --format json has it."
+    elif bots > 2:
+        yield "Points of each row against each column:"
+        yield _cross_table(section)
+    yield _conduct(section)
+
+
+def _cross_table(section: Section) -> Table:
+    bots = list(section.standings["bot"])
+    rows = section.cross[["bot", "opponent", "points", "matches"]].itertuples(index=False)
+    cells = {(bot, other): f"{points(won)}/{of}" for bot, other, won, of in rows}
+    numbers = [str(number) for number in range(1, len(bots) + 1)]
+    against = [
+        Column(number, [cells.get((bot, other), "-") for bot in bots])
+        for number, other in zip(numbers, bots, strict=True)
+    ]
+    return [Column("", numbers), _names(section.standings), *against]
+
+
+def _conduct(section: Section, colors: bool = True) -> Table:
+    forfeits = [
+        ", ".join(f"{n} {cause}" for cause, n in zip(CAUSES, row, strict=True) if n) or "0"
+        for row in section.forfeits[CAUSES].to_numpy()
+    ]
+    scores = {"As Black": "black_score", "As White": "white_score"} if colors else {}
+    return [
+        _names(section.standings),
+        *(_column(title, section.colors[key], percent) for title, key in scores.items()),
+        _column("Time a move", section.time["mean"], duration),
+        _column("Slowest", section.time["slowest"], duration),
+        Column("Forfeits", forfeits, left=True),
+    ]
+
+
+def _names(rows: pd.DataFrame) -> Column:
+    return Column("Bot", list(rows["bot"]), left=True)
+
+
+def _column(title: str, values: "pd.Series[Any]", show: Callable[[Any], str] = str) -> Column:
+    return Column(title, [show(value) for value in values])

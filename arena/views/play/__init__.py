@@ -1,1 +1,0 @@
-"""A person's match against a bot, shown in the terminal or the browser."""

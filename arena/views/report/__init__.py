@@ -1,1 +1,0 @@
-"""report.html: a whole tournament in one file."""

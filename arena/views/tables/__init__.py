@@ -1,1 +1,0 @@
-"""Reports and lists of matches as text, for a terminal or as Markdown."""

@@ -1,1 +1,0 @@
-"""A run as it goes, in a terminal and on a page."""

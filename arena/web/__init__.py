@@ -1,0 +1,1 @@
+"""What all pages share: templates, styles, scripts and the local server."""
