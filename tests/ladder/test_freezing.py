@@ -94,8 +94,16 @@ def test_a_library_beside_an_engine_is_frozen_with_it(tmp_path):
 
 @pytest.mark.slow
 @needs("gcc")
-def test_a_library_that_is_linked_by_its_full_path_is_held_to_what_it_was(tmp_path):
+def test_a_library_that_is_linked_by_its_full_path_is_frozen_too(tmp_path):
     add_and_rebuild_library(tmp_path, tmp_path / "build")
+    assert numbers_of_ada() == [[1]]
+
+
+@pytest.mark.slow
+@needs("gcc")
+def test_a_library_that_no_copy_can_replace_is_held_to_what_it_was(tmp_path):
+    """The old kind of search path, DT_RPATH, comes before `LD_LIBRARY_PATH`."""
+    add_and_rebuild_library(tmp_path, f"{tmp_path / 'build'},--disable-new-dtags")
     with pytest.raises(InputError, match=r"ada@1.*libplan\.so changed after it was frozen"):
         numbers_of_ada()
     assert records(LADDER) == []

@@ -211,7 +211,8 @@ def test_the_commands(arena, ladder, tmp_path):
     report = json.loads(arena(*again, "--format", "json").stdout)
     assert report["played"] == 40
     assert report["ladder"]["verdict"]["best"]["result"] == "better"
-    assert "&lt;b&gt;first" in (ladder / "report.html").read_text()
+    page = (ladder / "report.html").read_text()
+    assert r"\u003cb\u003efirst" in page and "<b>first" not in page
     assert (ladder / "plots/ladder.png").exists()
 
     shutil.copy(UNRULY / "engine.py", tmp_path)

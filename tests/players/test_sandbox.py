@@ -30,7 +30,7 @@ def can(action):
 class Probe(RandomBot):
     def __init__(self, reads, writes, port, pid):
         import numpy, helper
-        print("reads", [path for path in reads if can(lambda: open(path).close())])
+        print("reads", [path for path in reads if os.access(path, os.R_OK)])
         print("writes", [path for path in writes if can(lambda: open(path, "a").close())])
         print("connects", can(lambda: socket.create_connection(("127.0.0.1", port)).close()))
         print("signals", can(lambda: os.kill(pid, 0)))
