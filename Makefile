@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+PLAYABLE := .venv/.playable
 # The tests start thousands of Python processes, and each would compile arena anew.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint slow storm cluster browser docs dist-check schema
 .PHONY: sanitize bench weights
 
-demo: $(READY)
+demo: $(PLAYABLE)
 	$(BIN)/arena run tournaments/demo.yaml
 
 test: $(READY)
@@ -66,8 +67,10 @@ weights:
 	build/train swarm-4 100000 $(CHAMPION)/swarm-4.weights
 	build/train cilchefor 50000 $(CHAMPION)/cilchefor.weights
 
-$(READY): pyproject.toml CMakeLists.txt $(wildcard $(NATIVE)/*/*.cpp $(NATIVE)/*/*.h $(CHAMPION)/native/*)
+$(PLAYABLE): INSTALLED := .
+$(READY): INSTALLED := .[dev,cluster,openspiel,rl]
+$(PLAYABLE) $(READY): pyproject.toml CMakeLists.txt $(wildcard $(NATIVE)/*/*.cpp $(NATIVE)/*/*.h $(CHAMPION)/native/*)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "arena needs Python 3.11 or newer: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[dev,cluster,openspiel,rl]'
-	touch $@
+	$(BIN)/pip install --quiet --editable '$(INSTALLED)'
+	touch $@ $(PLAYABLE)
