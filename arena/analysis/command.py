@@ -135,7 +135,7 @@ def _stored(
     folder: Path, ids: tuple[str, ...], bot: str | None, limit: int | None
 ) -> tuple[list[Replay], bool]:
     """The matches, and whether the folder says where their bots are."""
-    from arena.analysis.selection import telling_matches
+    from arena.analysis.run import telling_matches
     from arena.cli.given_match import read_id
     from arena.replay.replay import stored_replay
     from arena.store.reader import open_store

@@ -1,28 +1,60 @@
-"""Analysing several matches: reusing what is stored, and keeping the judges busy with the rest."""
+"""Analysing several matches: choosing them, reusing what is stored, and judging the rest."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from heapq import nsmallest
 from pathlib import Path
 from queue import SimpleQueue
 from time import monotonic
 from typing import Protocol
+from unicodedata import normalize
 
 from arena.analysis.judge import Judge, JudgeFailure, JudgePool
 from arena.analysis.searches import Judging, Search, time_spent
 from arena.errors import InputError
-from arena.games import Game
+from arena.games import Color, Game
+from arena.match.record import End
 from arena.players.time_control import write_seconds
 from arena.replay.analysis_files import Work, make_latest, read_work, work_file, write_work
 from arena.replay.replay import Replay
 from arena.replay.verdicts import Analysed, Analysis, Answer, id_of
+from arena.store.reader import Store
+from arena.store.selection import Listed, Selection, list_matches
 
 SAVE_EVERY = 2.0  # seconds
 MOST_FAILURES = 2  # matches in a row, after which the judge is given up
 _MOST_SILENT = 8  # first moves without a value, after which the judge is taken to give none
 _SOLVER_SECONDS = 1.5  # for a match, roughly
 _TIME_FACTOR = 3  # of the whole to the first searches; good play needs less, to confirm marks
+
+
+def telling_matches(store: Store, bot: str | None, limit: int) -> list[int]:
+    """Ids: `bot`'s losses, then its draws and wins. Within each, those that were played out or
+    resigned come before forfeits, and the greatest upsets first."""
+    points: Counter[str] = Counter()
+    played: Counter[str] = Counter()
+    for match in list_matches(store, Selection()):
+        played.update((match.black, match.white))
+        if match.winner:
+            points[match.black if match.winner == Color.BLACK else match.white] += 2
+        else:
+            points.update((match.black, match.white))
+
+    def order(match: Listed) -> tuple[int, bool, float]:
+        winner, loser = match.black, match.white
+        if match.winner == Color.WHITE:
+            winner, loser = loser, winner
+        lost = bot is None or normalize("NFC", loser) == normalize("NFC", bot)
+        result = 1 if match.winner is None else 0 if lost else 2
+        surprise = points[loser] / played[loser] - points[winner] / played[winner]
+        return result, End(match.end).is_forfeit, -surprise
+
+    # A match that ended before a bot had moved has nothing to judge.
+    empty = {row[0] for row in store.db.execute("SELECT id FROM matches WHERE length <= opening")}
+    matches = (each for each in list_matches(store, Selection(bot=bot)) if each.id not in empty)
+    return [match.id for match in nsmallest(limit, matches, key=order)]
 
 
 class AnalysisObserver(Protocol):

@@ -5,7 +5,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 import click
@@ -20,39 +20,39 @@ from arena.games.faults import rules_blamed
 # it runs, so that `arena --help` is quick and no plugin can break it.
 JOBS = {
     "Write a bot": {
-        "new-bot": "arena.cli.new_bot",
-        "check": "arena.check.command",
-        "play": "arena.play.command",
-        "engine": "arena.cli.engine",
-        "bots": "arena.cli.bots",
+        "new-bot": "arena.cli.new_bot:command",
+        "check": "arena.check.command:command",
+        "play": "arena.play.command:command",
+        "engine": "arena.cli.engine:command",
+        "bots": "arena.cli.installed:bots_command",
     },
     "Improve it": {
-        "duel": "arena.cli.duel",
-        "ladder": "arena.ladder.command",
-        "tune": "arena.tuning.command",
-        "analyse": "arena.analysis.command",
-        "debug": "arena.check.debug_command",
+        "duel": "arena.cli.duel:command",
+        "ladder": "arena.ladder.command:command",
+        "tune": "arena.tuning.command:command",
+        "analyse": "arena.analysis.command:command",
+        "debug": "arena.check.debug_command:command",
     },
     "Run a tournament": {
-        "unpack": "arena.submissions.command",
-        "run": "arena.cli.run",
-        "watch": "arena.watch.command",
-        "redo": "arena.cli.redo",
+        "unpack": "arena.submissions.command:command",
+        "run": "arena.cli.run:command",
+        "watch": "arena.watch.command:command",
+        "redo": "arena.cli.matches:redo_command",
     },
     "Read the results": {
-        "report": "arena.cli.report",
-        "matches": "arena.cli.matches",
-        "replay": "arena.cli.replay",
-        "export": "arena.cli.export",
-        "import": "arena.cli.import_",
+        "report": "arena.cli.report:command",
+        "matches": "arena.cli.matches:matches_command",
+        "replay": "arena.cli.replay:command",
+        "export": "arena.cli.records:export_command",
+        "import": "arena.cli.records:import_command",
     },
     "Design a game": {
-        "balance": "arena.balance.command",
-        "games": "arena.cli.games",
-        "trust": "arena.cli.trust",
+        "balance": "arena.balance.command:command",
+        "games": "arena.cli.installed:games_command",
+        "trust": "arena.cli.trust:command",
     },
 }
-COMMANDS = {name: module for names in JOBS.values() for name, module in names.items()}
+COMMANDS = {name: place for names in JOBS.values() for name, place in names.items()}
 ALIASES = {"analyze": "analyse"}
 
 
@@ -66,7 +66,7 @@ class Commands(click.Group):
             if not ctx.resilient_parsing:
                 ctx.fail(f"no command is called {cmd_name!r}{did_you_mean(cmd_name, COMMANDS)}")
             return None
-        command: click.Command = import_module(COMMANDS[cmd_name]).command
+        command: click.Command = resolve_name(COMMANDS[cmd_name])
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

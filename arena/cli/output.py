@@ -1,15 +1,13 @@
-"""The standard streams, and the messages and lists that several commands print."""
+"""The standard streams, and the messages that several commands print."""
 
 import io
 import os
 import sys
-from collections.abc import Mapping, Sequence
 from typing import Any, TextIO
 
 import click
 
 from arena.errors import ArenaError
-from arena.plugins import Plugin
 from arena.wording import printable
 
 
@@ -84,19 +82,3 @@ def announce(address: str) -> None:
     has_desktop = sys.platform == "darwin" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
     if has_desktop and sys.stdout.isatty():
         click.launch(address)
-
-
-def show_plugins(plugins: Sequence[Plugin], facts: Sequence[tuple[str, Mapping[str, str]]]) -> None:
-    """`facts` has a summary and labelled details for each plugin."""
-    width = max((len(plugin.name) for plugin in plugins), default=0) + 2
-    for plugin, (summary, details) in zip(plugins, facts, strict=True):
-        rivals = [
-            other.package
-            for other in plugins
-            if other.name.lower() == plugin.name.lower() and other.target != plugin.target
-        ]
-        labelled = {**details, "from": plugin.package, "unusable, as also in": ", ".join(rivals)}
-        click.echo(f"{plugin.name:{width}}{summary}".rstrip())
-        for label, text in labelled.items():
-            if text:
-                click.echo(f"{'':{width}}  {label}: {text}")

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 IN_FILES = {
     "round-robin": "arena.formats.round_robin:RoundRobin",
     "swiss": "arena.formats.swiss:Swiss",
-    "gauntlet": "arena.formats.gauntlet:Gauntlet",
+    "gauntlet": "arena.formats.round_robin:Gauntlet",
 }
 FORMATS = IN_FILES | {  # the others have commands of their own
     "ladder": "arena.ladder.format:Ladder",

@@ -1,4 +1,4 @@
-"""Every bot against every other, round after round."""
+"""Fixed schedules: every bot against every other, or in a gauntlet the first against the rest."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import TYPE_CHECKING, ClassVar
 
-from arena.formats.base import Format, Settings
+from arena.formats.base import BadSetting, Format, Settings
 from arena.formats.summary import Summary
+from arena.stats import BY_RATING
 from arena.store.schedule import Extent, Pair, Transcript
 
 if TYPE_CHECKING:
@@ -70,3 +71,22 @@ class RoundRobin(Format):
     def _round(self, number: int, settings: Settings) -> Iterator[Pair]:
         for first, second in self.pairings(list(settings.entries)):
             yield from settings.pairing(number, first, second, number - 1)
+
+
+class Gauntlet(RoundRobin):
+    name, title = "gauntlet", "Gauntlet"
+    ranked_by = BY_RATING  # the first bot plays more, so points do not compare
+    block = None
+
+    def __init__(self, settings: Settings, earlier: Settings | None = None) -> None:
+        super().__init__(settings, earlier)
+        self.challenger = first = next(iter(self.field), None)
+        if first in self.withdrawn:
+            raise BadSetting("withdrawn", f"a gauntlet cannot go on without its first bot, {first}")
+
+    @property
+    def matches(self) -> int:
+        return self.rounds * (len(self.bots) - 1) * self.settings.pairing_matches
+
+    def pairings(self, bots: Sequence[str]) -> Iterator[tuple[str, str]]:
+        return ((bots[0], rival) for rival in bots[1:])

@@ -19,7 +19,7 @@ from arena.match.job import Job
 from arena.match.record import End, Record
 from arena.match.referee import play_match
 from arena.players.entrant import Limits
-from arena.players.host.position import read_position
+from arena.players.failure import read_position
 from arena.players.lookup import find_bot
 from arena.players.time_control import TimeControl
 

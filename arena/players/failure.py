@@ -1,11 +1,16 @@
 """How a bot forfeits, and a Python bot's errors in words that its author can act on."""
 
 import json
+import os
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
+from types import FrameType
 
 from arena.errors import ArenaError, quoted
+from arena.games import faults
 
 MAX_MOVE = 4096  # characters
 MAX_MESSAGE = 1000
@@ -13,6 +18,8 @@ REPORT = b"info failure "  # begins the last line of a Python bot that has faile
 _OFTEN_FORGOTTEN = ("arena", "collections", "functools", "itertools", "math", "random", "sys")
 _PICKLED = re.compile(r"(?:Can't get attribute|module '__main__' has no attribute) '([\w.]+)'")
 _ARENA = str(Path(__file__).parents[1]) + "/"
+_MOVES_ROOM = 4000  # characters; the end of a bot's output that is kept has room for these
+_POSITION = re.compile(r"^It was looking at the position after moves ([0-9]{1,6}) on:(.*)$", re.M)
 
 
 class End(StrEnum):
@@ -128,3 +135,27 @@ def _place(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if not frame.filename.startswith(libraries)]
     return f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+
+
+def print_position(frames: Sequence[FrameType]) -> None:
+    """A failing bot says which position it was looking at.
+
+    The referee looks there for a fault in the rules. It believes only what it finds for itself.
+    """
+    with suppress(Exception):  # the bot may have done anything to its states
+        state = faults.state_in(frames)
+        if state and not faults.is_built_in(state.game):
+            moves = state.history
+            kept = len(" ".join(["", *moves])[-_MOVES_ROOM:].split(" ")) - 1
+            first = len(moves) - kept
+            line = f"\nIt was looking at the position after moves {first + 1} on:"
+            os.write(2, " ".join([line, *moves[first:]]).encode() + b"\n")
+
+
+def read_position(output: str, played: Sequence[str]) -> list[str]:
+    """The moves that `print_position` wrote.
+
+    Of a long line, the start is taken to be that of the match.
+    """
+    found = _POSITION.findall(output)
+    return [*played[: int(found[-1][0]) - 1], *found[-1][1].split()] if found else []

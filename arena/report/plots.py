@@ -12,15 +12,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Circle
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
 from rich.cells import cell_len
 
 from arena.board.fonts import fonts_for, spelt_out
-from arena.formats.summary import Chart, Panel
+from arena.formats.summary import BoardMap, Chart, Panel
 from arena.labels import short_names
-from arena.report.maps import draw_map
 from arena.report.public import PublicReport
 from arena.report.report import Report, Section
 
@@ -28,6 +29,7 @@ Label = Callable[[str], str]
 
 # Okabe and Ito's palette for colour-blind readers, less its faint yellow. Markers differ too.
 COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+MAP_COLORS = ("#EE8A3C", "#F1EFE9", "#3D8FD8")  # the page's own
 MARKERS = "osD^vPX"
 LONGEST_LABEL = 40
 MOST_ROWS = 60
@@ -282,7 +284,7 @@ def plot_panel(title: str, panel: Panel, label: Label) -> Figure:
     for number, chart in enumerate(panel.charts, 1):
         _draw_chart(figure.add_subplot(down, across, number), chart, label)
     for number, board in enumerate(panel.maps, len(panel.charts) + 1):
-        draw_map(figure.add_subplot(down, across, number), board, label)
+        _draw_map(figure.add_subplot(down, across, number), board, label)
     return figure
 
 
@@ -320,3 +322,16 @@ def _draw_chart(axes: Axes, chart: Chart, label: Label) -> None:
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if top < 500 * bottom else (1,)))
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
         axes.yaxis.set_minor_locator(NullLocator())
+
+
+def _draw_map(axes: Axes, board: BoardMap, label: Label) -> None:
+    colors = LinearSegmentedColormap.from_list("map", MAP_COLORS)
+    box = board.box
+    size = min(11, 105 / max(box.width, box.height))
+    for cell in board.cells:
+        fill = "none" if cell.shade is None else colors(cell.shade)
+        axes.add_patch(Circle((cell.x, cell.y), 0.47, facecolor=fill, edgecolor=GREY, lw=0.5))
+        axes.text(cell.x, cell.y, label(cell.text), ha="center", va="center", fontsize=size)
+    axes.set(xlim=(box.left, box.left + box.width), ylim=(box.top - box.height, box.top))
+    axes.set(title=label(board.title), aspect="equal")
+    axes.set_axis_off()

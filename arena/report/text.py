@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
 
-from arena.formats.summary import Panel
+from arena.formats.summary import BoardMap, Panel
 from arena.report import wording
 from arena.report.layout import Block, Code, Column, Heading, Notice, Table
-from arena.report.maps import map_lines
 from arena.report.report import Report, Section
 from arena.report.warnings import with_remarks
 from arena.stats.summaries import CAUSES
@@ -17,6 +17,7 @@ from arena.wording import chance, counted, duration, one_line, percent, points, 
 
 WIDEST_CROSS_TABLE = 16  # bots
 _TIE_BREAKS = {"buchholz": "BH", "sonneborn_berger": "SB"}
+CELL_WIDTH = 4  # characters, in a panel's map
 
 
 def summary(report: Report) -> Iterator[Block]:
@@ -186,3 +187,19 @@ def _names(rows: pd.DataFrame) -> Column:
 
 def _column(title: str, values: "pd.Series[Any]", show: Callable[[Any], str] = str) -> Column:
     return Column(title, [show(value) for value in values])
+
+
+def map_lines(board: BoardMap) -> list[str]:
+    """The top row first, each between the names of its first and last cell."""
+    left = min(cell.x for cell in board.cells)
+    name_width = max(len(one_line(cell.name)) for cell in board.cells)
+    lines = []
+    for _, cells in groupby(sorted(board.cells, key=lambda c: (-c.y, c.x)), lambda c: c.y):
+        row, line = list(cells), ""
+        for cell in row:
+            end = round(CELL_WIDTH * (cell.x - left + 1))
+            line += f" {one_line(cell.text) or '.'}".rjust(end - len(line))
+        indent = " " * round(CELL_WIDTH * (row[0].x - left))
+        first, last = one_line(row[0].name), one_line(row[-1].name)
+        lines.append(f"{indent}{first:>{name_width}}{line.removeprefix(indent)}   {last}")
+    return lines

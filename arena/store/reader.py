@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,15 +13,34 @@ from arena.games.registry import stored_game
 from arena.match.record import Record
 from arena.players.makeup import Makeup
 from arena.store.database import DATABASE, connect, explained, format_version, from_json
-from arena.store.game_files import KEY, GameFile, read_game_files
 from arena.store.repeats import Continuations
 from arena.store.rows import SELECT_RECORDS, read_record, stored_notes, with_notes
 from arena.store.schema import added_since
 
+GAME_FILES = "game_files"  # in the table `meta`
 _NOT_THERE = {
     "cancelled": "is not played, because one of its bots withdrew",
     "set_aside": "was set aside, and has not been played again yet",
 }
+
+
+@dataclass(frozen=True, slots=True)
+class GameFile:
+    """The text of a game's file, as a store keeps it. Reading it runs nothing."""
+
+    game: str
+    rules: str  # the digest that it is stored under, which only `Source.digest` can confirm
+    text: str
+
+
+def _read_game_files(stored: Any) -> list[GameFile]:
+    """A game's latest version comes last."""
+    found = []
+    for entry in stored if isinstance(stored, list) else ():
+        match entry:
+            case {"game": str(game), "rules": str(rules), "text": str(text)}:
+                found.append(GameFile(game, rules, text))
+    return found
 
 
 class EmptyStore(InputError):
@@ -80,7 +100,7 @@ class Store:
         }
 
     def game_files(self) -> list[GameFile]:
-        return read_game_files(self.meta(KEY))
+        return _read_game_files(self.meta(GAME_FILES))
 
     def bots(self) -> dict[int, str]:
         """Everyone who is scheduled or has played, in order of entry."""

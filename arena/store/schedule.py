@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from arena.match.record import Record
-from arena.store import game_files, repeats
-from arena.store.reader import Bye, Store
+from arena.store import repeats
+from arena.store.reader import GAME_FILES, Bye, Store
 from arena.store.writer import WritableStore
 
 _PAGE = 500
@@ -110,7 +110,7 @@ def clear(store: WritableStore) -> None:
     """Forget a schedule of which nothing was played."""
     for table in ("pair_details", "cancelled", "pairs", "byes", "bots", "boards", "makeups"):
         store.db.execute(f"DELETE FROM {table}")
-    store.db.execute("DELETE FROM meta WHERE key = ?", (game_files.KEY,))
+    store.db.execute("DELETE FROM meta WHERE key = ?", (GAME_FILES,))
     store.read_ids()
 
 

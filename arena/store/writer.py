@@ -16,10 +16,9 @@ from arena.games.source import source_of
 from arena.match.record import Record
 from arena.players.makeup import Makeup
 from arena.store.database import DATABASE, explained, format_version
-from arena.store.game_files import KEY, GameFile
 from arena.store.live_file import LiveFile, open_live
 from arena.store.lock import locked as locked
-from arena.store.reader import Store
+from arena.store.reader import GAME_FILES, GameFile, Store
 from arena.store.rows import match_row, play_text, write_notes
 from arena.store.schema import FORMAT, SCHEMA, migration
 
@@ -77,7 +76,7 @@ class WritableStore(Store):
         if source := source_of(game):
             new = GameFile(game.name, source.digest, source.text)
             files = [*(file for file in self.game_files() if file != new), new]
-            self.set_meta(KEY, [asdict(file) for file in files])
+            self.set_meta(GAME_FILES, [asdict(file) for file in files])
             self._kept.add((game.name, source.digest))
         return self._board_ids[key]
 

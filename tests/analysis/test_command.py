@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from arena import load_game
-from arena.analysis.selection import telling_matches
+from arena.analysis.run import telling_matches
 from arena.match.move_text import read_moves
 from arena.match.record import End
 from arena.players.notes import Note

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from arena import load_game
-from arena.analysis import solver
+from arena.analysis import searches
 from arena.analysis.searches import Judging
 from arena.match.move_text import read_moves
 from arena.replay.replay import Replay
@@ -15,8 +15,8 @@ from tests.analysis.matches import record_of
 
 @pytest.fixture(autouse=True)
 def little_effort(monkeypatch):
-    monkeypatch.setattr(solver, "NATIVE_EFFORT", 200)
-    monkeypatch.setattr(solver, "PYTHON_EFFORT", 200)
+    monkeypatch.setattr(searches, "NATIVE_EFFORT", 200)
+    monkeypatch.setattr(searches, "PYTHON_EFFORT", 200)
 
 
 def judged(moves, first, deep=None, best="e2", opening=0, pie=False):

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from arena import Color, Game, State, load_game
-from arena.analysis.solver import PYTHON_EFFORT, Ending
+from arena.analysis.searches import PYTHON_EFFORT, Ending
 from arena.games.solver import Solver
 from tests.analysis.exact import Exact, states_of
 

@@ -9,9 +9,9 @@ from arena import load_game
 from arena.balance.settings import Start, alike_first_moves, load_boards, load_study
 from arena.errors import InputError
 from arena.games.solver import solve, solve_first_moves
-from arena.report.maps import map_lines
 from arena.report.page import report_page
 from arena.report.report import build_report
+from arena.report.text import map_lines
 from arena.tournament.run import Options, run
 from tests.games.test_native import needs_native
 from tests.processes import Outcome, records, timeless

@@ -10,9 +10,8 @@ from types import FrameType
 from typing import BinaryIO
 
 from arena.games.faults import frames_of, stack_of
-from arena.players.failure import BotFailure, explain, own_traceback, write_report
+from arena.players.failure import BotFailure, explain, own_traceback, print_position, write_report
 from arena.players.host.bot_class import BotClass
-from arena.players.host.position import print_position
 from arena.players.host.printing import Printing
 from arena.players.host.server import UgiServer
 

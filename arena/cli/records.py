@@ -1,11 +1,12 @@
-"""`arena export`."""
+"""`arena export` and `arena import`, which move records out of and into a results folder."""
 
+import shlex
 import sys
 from pathlib import Path
 
 import click
 
-from arena.cli.output import stop_when_unread
+from arena.cli.output import note, stop_when_unread
 
 
 @click.command("export")
@@ -20,7 +21,7 @@ from arena.cli.output import stop_when_unread
 )
 @click.option("--set-aside", is_flag=True, help="Print instead those that `arena redo` took out.")
 @click.option("--notes", is_flag=True, help="Add what the bots said and printed with each move.")
-def command(results: Path, form: str, set_aside: bool, notes: bool) -> None:
+def export_command(results: Path, form: str, set_aside: bool, notes: bool) -> None:
     """Print every record, in order of id.
 
     \b
@@ -36,3 +37,29 @@ def command(results: Path, form: str, set_aside: bool, notes: bool) -> None:
     stop_when_unread()
     with open_store(results) as store:
         export(store, form, sys.stdout, set_aside_records(store) if set_aside else None, notes)
+
+
+@click.command("import")
+@click.argument("file", type=click.Path(allow_dash=True, path_type=Path))
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The results folder to make.",
+)
+def import_command(file: Path, out: Path) -> None:
+    """Make a results folder from records in JSON Lines.
+
+    Every record is replayed against the rules. If one is wrong, nothing is imported. FILE may
+    be - for standard input.
+
+    \b
+    Example:
+      arena import demo.jsonl --out results/copy
+    """
+    from arena.store.importer import import_records
+
+    count = import_records(Path("/dev/stdin") if str(file) == "-" else file, out)
+    click.echo(f"Imported {count:,} {'match' if count == 1 else 'matches'} into {out}")
+    note(f"For the ratings: arena report {shlex.quote(str(out))}")
