@@ -27,27 +27,48 @@ LIMIT = 5
 @click.command("analyse")
 @click.argument("source", metavar="[RESULTS [ID]... | RECORD.json]", required=False, type=Path)
 @click.argument("ids", metavar="", nargs=-1)
-@click.option("--bot", metavar="B", help="Pick this bot's matches, its losses first.")
+@click.option("--bot", metavar="B", help="Analyse this bot's matches, starting with its losses.")
 @click.option(
     "--limit",
     type=click.IntRange(1),
     metavar="N",
-    help=f"The most matches to judge.  [default: {LIMIT}, or every ID]",
+    help="Analyse at most this many matches.  [default: ",
 )
-@bot_option("--by", "The judge.  [default: champion where it plays, else mcts]")
+@bot_option("--by", "The bot that judges the moves.  [default: champion where it plays, else mcts]")
 @click.option(
-    "--time", default="100ms", show_default=True, metavar="T", help="The judge's, a move."
+    "--time",
+    default="100ms",
+    show_default=True,
+    metavar="T",
+    help="How long the judge thinks about each move.",
 )
-@click.option("--game", metavar="G", shell_complete=complete_game, help="The game of --moves.")
-@click.option("--size", metavar="N", type=int, help="Its size, if not the default.")
-@click.option("--moves", metavar="TEXT", help="Moves, with or without numbers and commas.")
+@click.option(
+    "--game",
+    metavar="G",
+    shell_complete=complete_game,
+    help="The game in which --moves were played.",
+)
+@click.option(
+    "--size", metavar="N", type=int, help="The board size for --moves.  [default: the game's]"
+)
+@click.option(
+    "--moves",
+    metavar="TEXT",
+    help="Analyse these moves instead of a stored match. Move numbers and commas are optional.",
+)
 @click.option(
     "--workers",
     type=click.IntRange(1, 4096),
     metavar="N",
-    help="Positions to judge at once.  [default: the available cores]",
+    help="How many positions to judge at once.  [default: the available cores]",
 )
-@click.option("--seed", default=0, show_default=True, metavar="N", help="The judge's seed.")
+@click.option(
+    "--seed",
+    default=0,
+    show_default=True,
+    metavar="N",
+    help="The seed for the judge's random numbers.",
+)
 @sandbox_option
 @format_option
 def command(
@@ -67,8 +88,8 @@ def command(
 ) -> None:
     """Judge each move, and find where a bot went wrong.
 
-    The analysis is kept in RESULTS, where `arena replay` finds it. Without ids it takes the most
-    telling matches. It is also spelt `analyze`.
+    If you give no ids, arena chooses the matches, starting with the biggest upsets. The analysis is
+    saved in RESULTS, where `arena replay` finds it. You can also spell the command `analyze`.
 
     \b
     Examples:

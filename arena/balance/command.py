@@ -22,20 +22,24 @@ RANDOM_MOVES = 2  # one for each side
     type=int,
     multiple=True,
     metavar="N",
-    help="The board size; repeat it to compare.  [default: the game's]",
+    help="The board size. Repeat the option to compare several sizes.  [default: the game's]",
 )
-@shared.bot_option("--by", "The top level.  [default: champion where it plays, else mcts]")
+@shared.bot_option(
+    "--by", "The bot that plays at the top level.  [default: champion where it plays, else mcts]"
+)
 @click.option(
     "--matches",
     type=click.IntRange(2, 100_000),
     callback=shared.require_even,
     metavar="N",
-    help="Of self-play at each level, an even number.  [default: 200, or 100 with no champion]",
+    help="How many matches each level plays against itself. It must be even."
+    "  [default: 200, or 100 with no champion]",
 )
 @click.option(
     "--time",
     metavar="T",
-    help="The top level's clock.  [default: 50ms, or none if it has iterations or a depth]",
+    help="The time control of the top level."
+    "  [default: 50ms, or none if it has iterations or a depth]",
 )
 @shared.run_options
 def command(
@@ -50,10 +54,11 @@ def command(
     form: str,
     **flags: Any,
 ) -> None:
-    """Find out whether a game is fair, and skill counts.
+    """Find out whether a game is fair and whether skill counts.
 
-    Bots play themselves at rising levels, each level plays the one below, and the top level plays
-    on from every first move. Several boards are compared side by side.
+    Bots of several levels of strength play against themselves, and each level plays the one below
+    it. The top level also plays matches from every possible first move. If you give several games
+    or sizes, they are compared side by side.
 
     \b
     Examples:

@@ -25,24 +25,28 @@ RULES_SECONDS = 5.0  # for a game's file, before bots are tested on it
     "--game",
     metavar="G",
     shell_complete=complete_game,
-    help="Only this game.  [default: all that the bot plays]",
+    help="Test the bot on this game only.  [default: all that the bot plays]",
 )
-@click.option("--size", type=int, metavar="N", help="Only this board size.  [default: all]")
-@click.option("--time", metavar="T", help=f"The clock to keep.  [default: {' and '.join(TIMES)}]")
+@click.option("--size", type=int, metavar="N", help="Test on this board size only.  [default: all]")
+@click.option("--time", metavar="T", help="The time limit for the bot.  [default: ")
 @click.option(
     "--sandbox/--no-sandbox",
     default=None,
-    help="Run it only in the sandbox, as a stranger's bot is by default; or never there.",
+    help="Run the bot only inside the sandbox, or only outside it. By default, a stranger's bot "
+    "runs only inside.",
 )
 def command(
     target: str, game: str | None, size: int | None, time: str | None, sandbox: bool | None
 ) -> None:
-    """Test a bot, a game or a whole field, and say what to change.
+    """Test a bot, a game or a tournament, and say what to change.
 
-    A BOT is a registered name, package.module:Class, a .py file, or cmd:./engine. The bots of a
-    tournament file are tested on its boards, with its clocks, limits and sandbox. A GAME is a
-    registered name or a .py file, and --time is then how long to test it (30s). The exit status is
-    1 if a check fails.
+    A BOT is a registered name, package.module:Class, a .py file, or cmd:./engine. If you give a
+    tournament file, each of its bots is tested with that file's boards, clocks, limits and sandbox.
+
+    A GAME is a registered name or a .py file. For a game, --time says how long to test it, which is
+    30s by default.
+
+    The exit status is 1 if a check fails.
 
     \b
     Examples:

@@ -12,7 +12,11 @@ from arena.cli.output import note, warn
 @click.argument("results", type=click.Path(path_type=Path))
 @click.argument("match_id", metavar="ID", type=int)
 @click.option("--at", type=int, metavar="N", help="Stop before move N.  [default: the forfeit]")
-@bot_option("--bot", "Ask this bot instead: any spec, or else a name in the results.")
+@bot_option(
+    "--bot",
+    "Debug this bot instead of the one that played. Give any bot, or the name of one in the"
+    " results.",
+)
 @click.option(
     "--sandbox/--no-sandbox",
     default=None,
@@ -24,8 +28,8 @@ def command(
 ) -> None:
     """Stop in the debugger before a move of a match.
 
-    The bot gets the same seed and is shown its earlier turns first. A Python bot stops in pdb,
-    and an engine runs in gdb, or on macOS in lldb. There is no deadline.
+    The bot gets the same seed as in the match, and goes through its earlier turns first. A Python
+    bot stops in pdb. An engine runs in gdb, or in lldb on macOS. There is no time limit.
 
     \b
     Examples:

@@ -15,21 +15,22 @@ from arena.cli import options as shared
     type=click.IntRange(2),
     callback=shared.require_even,
     metavar="N",
-    help="An even number.  [default: 100; with --sprt, at most 20000]",
+    help="How many matches to play. It must be even.  [default: 100; with --sprt, at most 20000]",
 )
 @shared.time_option
 @click.option(
     "--sprt",
     type=(float, float),
     metavar="ELO0 ELO1",
-    help="Stop once it is clear which is nearer the first bot's lead.",
+    help="Stop as soon as it is clear whether the first bot's lead is nearer to ELO0 or to ELO1.",
 )
 @click.option(
     "--openings",
     default="auto",
     show_default=True,
     metavar="O",
-    help="auto, none, a number of random moves, or a file with an opening a line.",
+    help="How matches begin: auto, none, a number of random moves, or a file with one opening on"
+    " each line.",
 )
 @shared.run_options
 def command(

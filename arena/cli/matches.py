@@ -9,22 +9,22 @@ import click
 from arena.cli.output import note, stop_when_unread, warn
 from arena.match.record import End
 
-_bot_option = click.option("--bot", metavar="B", help="Only the matches that this bot played.")
+_bot_option = click.option("--bot", metavar="B", help="Select the matches that this bot played.")
 _end_option = click.option(
     "--end",
     type=click.Choice([end.value for end in End], case_sensitive=False),
-    help="Only those that ended this way.",
+    help="Select the matches that ended this way.",
 )
 
 
 @click.command("matches")
 @click.argument("results", type=click.Path(path_type=Path))
 @_bot_option
-@click.option("--winner", metavar="B", help="Only those that this bot won.")
-@click.option("--loser", metavar="B", help="Only those that this bot lost.")
+@click.option("--winner", metavar="B", help="Select the matches that this bot won.")
+@click.option("--loser", metavar="B", help="Select the matches that this bot lost.")
 @_end_option
-@click.option("--game", metavar="G", help="Only those of this game.")
-@click.option("--size", type=int, metavar="N", help="Only those at this board size.")
+@click.option("--game", metavar="G", help="Select the matches of this game.")
+@click.option("--size", type=int, metavar="N", help="Select the matches at this board size.")
 def matches_command(results: Path, **conditions: Any) -> None:
     """List matches, with the ids that `arena replay` takes.
 
@@ -57,8 +57,9 @@ def matches_command(results: Path, **conditions: Any) -> None:
 def redo_command(results: Path, ids: tuple[int, ...], bot: str | None, end: str | None) -> None:
     """Set matches aside, so that the next run plays them again.
 
-    A match must fit all that is given; `arena matches` with the same options lists them first.
-    The old records are kept, and `arena export --set-aside` prints them.
+    A match is set aside only if it meets every condition that you give. To see the matches first,
+    run `arena matches` with the same options. The old records are kept, and `arena export
+    --set-aside` prints them.
 
     \b
     Examples:

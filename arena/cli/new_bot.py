@@ -3,7 +3,11 @@ import click
 
 @click.command("new-bot")
 @click.argument("name")
-@click.option("--single-file", is_flag=True, help="Write only a bot and a tournament file, here.")
+@click.option(
+    "--single-file",
+    is_flag=True,
+    help="Write just a bot and a tournament file into the current folder, instead of a package.",
+)
 def command(name: str, single_file: bool) -> None:
     """Start a bot: a small package with a test and a tournament.
 

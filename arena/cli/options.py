@@ -50,22 +50,30 @@ game_option = click.option(
     show_default=True,
     metavar="G",
     shell_complete=complete_game,
-    help="The game.",
+    help="The game to play.",
 )
 size_option = click.option(
     "--size", type=int, metavar="N", help="The board size.  [default: the game's]"
 )
 time_option = click.option(
-    "--time", default="50ms", show_default=True, metavar="T", help="Or a bank: 5s+50ms."
+    "--time",
+    default="50ms",
+    show_default=True,
+    metavar="T",
+    help="The time for each move, or a time for the whole match plus an increment, such as "
+    "5s+50ms.",
 )
 workers_option = click.option(
     "--workers",
     type=click.IntRange(1, 4096),
     metavar="N",
-    help="Matches to play at once.  [default: the available cores]",
+    help="How many matches to play at once.  [default: the available cores]",
 )
 cluster_option = click.option(
-    "--cluster", metavar="ADDRESS", help="Play on Dask: tcp://HOST:8786, or local."
+    "--cluster",
+    metavar="ADDRESS",
+    help="Play on a Dask cluster. Give its address, such as tcp://HOST:8786, or `local` to start"
+    " one on this machine.",
 )
 seed_option = click.option(
     "--seed",
@@ -73,7 +81,7 @@ seed_option = click.option(
     default=0,
     show_default=True,
     metavar="N",
-    help="Fixes the openings and the bots' random numbers.",
+    help="The seed for the openings and the bots' random numbers.",
 )
 format_option = click.option(
     "--format",
@@ -81,7 +89,7 @@ format_option = click.option(
     type=click.Choice(["table", "json"], case_sensitive=False),
     default="table",
     show_default=True,
-    help="What to print.",
+    help="The format of the output.",
 )
 fresh_option = click.option(
     "--fresh", is_flag=True, help="Move the old results aside and start again."
@@ -92,13 +100,13 @@ allow_changed_option = click.option(
 sandbox_option = click.option(
     "--sandbox/--no-sandbox",
     default=None,
-    help="Confine every bot, or none.  [default: only strangers' bots]",
+    help="Run every bot in the sandbox, or none of them.  [default: only strangers' bots]",
 )
 port_option = click.option(
     "--port",
     type=click.IntRange(1024, 65535),
     metavar="N",
-    help="The port of --web.  [default: a free one]",
+    help="The port on which --web serves the page.  [default: a free one]",
 )
 
 
@@ -106,7 +114,10 @@ def run_options(command: F) -> F:
     """Those of a command that makes up its own tournament and runs it."""
     options = (
         seed_option,
-        out_option("The results folder; an existing one is resumed.  [default: a new one]"),
+        out_option(
+            "The results folder. If it already holds a run, that run is resumed."
+            "  [default: a new one]"
+        ),
         workers_option,
         cluster_option,
         sandbox_option,

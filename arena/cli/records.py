@@ -19,10 +19,14 @@ from arena.cli.output import note, stop_when_unread
     show_default=True,
     help="JSON Lines for `arena import`, CSV for spreadsheets, PGN for Ordo and BayesElo.",
 )
-@click.option("--set-aside", is_flag=True, help="Print instead those that `arena redo` took out.")
+@click.option(
+    "--set-aside", is_flag=True, help="Print only the matches that `arena redo` set aside."
+)
 @click.option("--notes", is_flag=True, help="Add what the bots said and printed with each move.")
 def export_command(results: Path, form: str, set_aside: bool, notes: bool) -> None:
-    """Print every record, in order of id.
+    """Export the record of every match to standard output.
+
+    The records are printed in order of id.
 
     \b
     Example:
@@ -46,7 +50,7 @@ def export_command(results: Path, form: str, set_aside: bool, notes: bool) -> No
     required=True,
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="The results folder to make.",
+    help="The results folder to create.",
 )
 def import_command(file: Path, out: Path) -> None:
     """Make a results folder from records in JSON Lines.

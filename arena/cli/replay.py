@@ -10,11 +10,26 @@ from arena.errors import InputError
 @click.command("replay")
 @click.argument("source", metavar="[RESULTS ID | RECORD.json]", required=False, type=Path)
 @click.argument("match_id", metavar="", required=False)
-@click.option("--game", metavar="G", help="The game of --moves, such as 'cilchefor(pie=false)'.")
-@click.option("--size", metavar="N", type=int, help="Its size, if not the default.")
-@click.option("--moves", metavar="TEXT", help="Moves, with or without numbers and commas.")
+@click.option(
+    "--game",
+    metavar="G",
+    help="The game in which --moves were played, such as 'cilchefor(pie=false)'.",
+)
+@click.option(
+    "--size", metavar="N", type=int, help="The board size for --moves.  [default: the game's]"
+)
+@click.option(
+    "--moves",
+    metavar="TEXT",
+    help="Show these moves instead of a stored match. Move numbers and commas are optional.",
+)
 @click.option("--at", metavar="N", type=int, help="Show the position after move N.")
-@click.option("--out", metavar="FILE", type=Path, help="Write .html, .gif, .png, .svg or .json.")
+@click.option(
+    "--out",
+    metavar="FILE",
+    type=Path,
+    help="Write the match to a .html, .gif, .png, .svg or .json file.",
+)
 @click.option("--logs", is_flag=True, help="Put the bots' output and tracebacks on the page.")
 def command(
     source: Path | None,
@@ -28,9 +43,12 @@ def command(
 ) -> None:
     """Check a match against the rules and show it.
 
-    On a terminal, step with the arrow keys; when piped, every move is listed. Both end with what
-    the bots printed and, after a forfeit, its cause and a command to debug it. A page is for
-    passing on, so it holds no output and no local paths without --logs.
+    In a terminal, you step through the match with the arrow keys. If the output is piped, every
+    move is listed. At the end, arena shows what the bots printed. After a forfeit, it also shows
+    the cause and a command to debug it.
+
+    A page written with --out is meant to be shared, so it leaves out the bots' output and local
+    paths unless you add --logs.
 
     \b
     Example:

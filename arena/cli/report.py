@@ -27,16 +27,17 @@ if TYPE_CHECKING:
     type=click.Choice(["table", "json", "csv", "markdown"], case_sensitive=False),
     default="table",
     show_default=True,
-    help="What to print.",
+    help="The format of the output.",
 )
 @click.option(
     "--method",
     type=click.Choice(METHODS, case_sensitive=False),
-    help="TrueSkill run to convergence, one pass of it, or Elo.  "
-    "[default: trueskill; for a ladder, its own Elo]",
+    help="How to rate the bots: `trueskill` repeats TrueSkill until the ratings settle, `online`"
+    " makes one pass of it, and `elo` gives Elo ratings."
+    "  [default: trueskill; for a ladder, its own Elo]",
 )
-@click.option("--game", metavar="G", help="Only the matches of this game.")
-@click.option("--size", type=int, metavar="N", help="Only the matches at this board size.")
+@click.option("--game", metavar="G", help="Count only the matches of this game.")
+@click.option("--size", type=int, metavar="N", help="Count only the matches at this board size.")
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
@@ -47,7 +48,8 @@ if TYPE_CHECKING:
     "--roster",
     type=click.Path(dir_okay=False, path_type=Path),
     metavar="FILE.csv",
-    help="With --format csv: this file's rows, joined on its column `bot` to the standings.",
+    help="Print each row of this CSV file with the results of the bot that its `bot` column "
+    "names. Needs --format csv.",
 )
 def command(
     results: tuple[Path, ...],
@@ -60,8 +62,8 @@ def command(
 ) -> None:
     """Print standings and ratings, and rewrite the report's files.
 
-    Several RESULTS folders are rated together. A merged or filtered report writes files only
-    if --out is given.
+    If you give several RESULTS folders, their matches are rated together. When you merge folders or
+    filter the matches, files are written only if you give --out.
 
     \b
     Example:

@@ -18,7 +18,11 @@ if TYPE_CHECKING:
 @shared.out_option("The results folder.  [default: results/NAME]")
 @shared.workers_option
 @shared.fresh_option
-@click.option("--dry-run", is_flag=True, help="Only say how many matches, and how long.")
+@click.option(
+    "--dry-run",
+    is_flag=True,
+    help="Print the number of matches and how long they can take, and play nothing.",
+)
 @click.option("--skip-broken", is_flag=True, help="Go on without the bots that cannot start.")
 @shared.allow_changed_option
 @shared.cluster_option
@@ -28,7 +32,8 @@ def command(
 ) -> None:
     """Play a tournament, print the standings and write the report.
 
-    Only what is still unplayed is played, so the same command resumes an interrupted run.
+    To resume an interrupted run, repeat the command. Matches that are already stored are not played
+    again.
 
     \b
     Example:

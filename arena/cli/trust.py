@@ -11,13 +11,17 @@ if TYPE_CHECKING:
 
 @click.command("trust")
 @click.argument("path", metavar="RESULTS|SUBMISSION|GAME.py", type=Path)
-@click.option("--show", is_flag=True, help="Only say what would run, and trust nothing.")
+@click.option(
+    "--show", is_flag=True, help="Show what would be allowed to run, without trusting it."
+)
 def command(path: Path, show: bool) -> None:
     """Allow a stranger's code to run outside the sandbox.
 
-    Such code can do all that you can. A submission, and the bots of someone else's results, run
-    only in the sandbox until you trust them. A game that was a file is kept with its results, and
-    does not run at all until you have run the same text yourself, or trusted it here.
+    Trusted code can do anything that you can do on this machine. Until you trust them, submissions
+    and the bots in someone else's results run only in the sandbox.
+
+    If a game was written as a file, its code is stored with the results. That code does not run at
+    all until you trust it, or run an identical file yourself.
 
     \b
     Examples:

@@ -22,8 +22,8 @@ out_option = shared.out_option("The ladder's folder.  [default: $ARENA_LADDER, o
 
 
 def matches_option(least: int) -> Callable[[shared.F], shared.F]:
-    kind, help = click.IntRange(least, MOST_MATCHES), "An even number.  [default: 200]"
-    even = shared.require_even
+    kind, even = click.IntRange(least, MOST_MATCHES), shared.require_even
+    help = "How many matches to play. It must be even.  [default: 200]"
     return click.option("--matches", type=kind, metavar="N", callback=even, help=help)
 
 
@@ -43,7 +43,12 @@ def command() -> None:
 
 @command.command()
 @click.argument("bot", shell_complete=shared.complete_bot)
-@click.option("--name", metavar="NAME", help="For NAME@N.  [default: the bot's own]")
+@click.option(
+    "--name",
+    metavar="NAME",
+    help="The name of the versions, which are called NAME@1, NAME@2 and so on."
+    "  [default: the bot's own]",
+)
 @click.option("--note", default="", metavar="TEXT", help="What is new in this version.")
 @matches_option(0)
 @shared.game_option
@@ -69,9 +74,10 @@ def add(
     form: str,
     **flags: Any,
 ) -> None:
-    """Freeze a version, play it in, and say where it stands.
+    """Add a version of a bot, play its matches and rate it.
 
-    The first version sets the ladder's game, size, time and seed.
+    The ladder keeps a frozen copy of the version. The first version that you add sets the ladder's
+    game, size, time and seed.
 
     \b
     Examples:
@@ -116,9 +122,10 @@ def play(
     form: str,
     **flags: Any,
 ) -> None:
-    """Play more matches where they teach most.
+    """Play more matches, to make the ratings more certain.
 
-    With a VERSION, it plays in all of them, and the verdict is on it.
+    arena chooses the pairings that tell it the most. If you name a VERSION, it plays in every
+    match, and the verdict is about that version.
 
     \b
     Examples:
@@ -140,7 +147,7 @@ def play(
 
 @command.command()
 @click.argument("versions", metavar="VERSION...", nargs=-1, required=True)
-@click.option("--undo", is_flag=True, help="Let it play again.")
+@click.option("--undo", is_flag=True, help="Let a retired version play again.")
 @out_option
 @shared.format_option
 def retire(versions: tuple[str, ...], undo: bool, out: Path | None, form: str) -> None:

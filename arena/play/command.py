@@ -20,11 +20,27 @@ COLORS = click.Choice(["black", "white"], case_sensitive=False)
 
 @click.command("play")
 @click.argument("name", metavar="GAME")
-@click.option("--size", metavar="N", type=int, help="The board's size, if not the default.")
-@click.option("--against", metavar="BOT", help="Default: champion; mcts without the native core.")
-@click.option("--color", type=COLORS, default="black", help="Yours. Default: black, who begins.")
-@click.option("--time", metavar="T", default="1s", help="The bot's time. Default: 1s a move.")
-@click.option("--out", metavar="FILE", type=Path, help="Keep the game, as .json, .html or .gif.")
+@click.option("--size", metavar="N", type=int, help="The board size.  [default: the game's]")
+@click.option(
+    "--against",
+    metavar="BOT",
+    help="The bot to play against.  [default: champion where it plays, else mcts]",
+)
+@click.option(
+    "--color",
+    type=COLORS,
+    default="black",
+    help="The colour that you play. Black moves first.  [default: black]",
+)
+@click.option(
+    "--time",
+    metavar="T",
+    default="1s",
+    help="The bot's thinking time.  [default: 1s for each move]",
+)
+@click.option(
+    "--out", metavar="FILE", type=Path, help="Save the match to this .json, .html or .gif file."
+)
 @click.option("--web", is_flag=True, help="Play in the browser.")
 @port_option
 @sandbox_option
@@ -41,7 +57,8 @@ def command(
 ) -> None:
     """Play against a bot, in the terminal or the browser.
 
-    Every game is kept, without --out in results/played. None replaces another.
+    Every match is saved, in results/played unless you give --out. A new match never overwrites an
+    earlier one.
 
     \b
     Example:

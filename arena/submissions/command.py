@@ -21,21 +21,23 @@ if TYPE_CHECKING:
     metavar="DIR",
     help="The folder of submissions to make, or to add to.",
 )
-@click.option("--only-new", is_flag=True, help="Add new students, and take no resubmissions.")
+@click.option("--only-new", is_flag=True, help="Add new students only, and ignore resubmissions.")
 @click.option(
     "--replace",
     multiple=True,
     metavar="BOT",
-    help="Take this bot from the download even where it would be held back. May be repeated.",
+    help="Replace this bot with the downloaded version, even if arena would otherwise keep the "
+    "old one. You can repeat the option.",
 )
 def command(file: Path, out: Path, only_new: bool, replace: tuple[str, ...]) -> None:
     """Unpack a course site's download into bots and a roster.
 
-    The ZIP of Canvas, Moodle, Blackboard or Gradescope, or one with a folder or a ZIP for each
-    student, becomes DIR/STUDENT/bot.py and DIR/roster.csv. None of the students' code is run.
+    Give a ZIP from Canvas, Moodle, Blackboard or Gradescope, or any ZIP that has a folder or a ZIP
+    for each student. arena writes DIR/STUDENT/bot.py for each student, and DIR/roster.csv. It runs
+    none of the students' code.
 
-    A later download adds to DIR. A resubmission takes the place of the earlier version, which
-    moves to DIR/.replaced, unless you have edited that folder.
+    You can unpack a later download into the same DIR. A resubmission replaces the earlier version,
+    unless you have edited that student's folder. The earlier version moves to DIR/.replaced.
 
     \b
     Examples:

@@ -17,7 +17,7 @@ from arena.cli import options as shared
     default=2000,
     show_default=True,
     metavar="N",
-    help="An even number, of which the last fifth check the result.",
+    help="How many matches to play. It must be even. The last fifth of them check the result.",
 )
 @shared.game_option
 @shared.size_option
@@ -39,8 +39,11 @@ def command(
 ) -> None:
     """Find better parameters for a bot, and measure the gain.
 
-    The search starts from the bot's own values, and ends with new matches of the best settings
-    against those. Parameters in BOT's brackets stay fixed, or give a tuned one its start.
+    The search starts from the bot's current values. At the end, the best settings play new matches
+    against the starting ones, to measure the gain.
+
+    A parameter that you set in BOT's brackets stays fixed. If you also give it a range, the search
+    starts from that value.
 
     \b
     Examples:

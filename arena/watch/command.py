@@ -23,13 +23,17 @@ RESIZE_INTERVAL = 0.2
 
 @click.command("watch")
 @click.argument("results", type=Path)
-@click.option("--web", is_flag=True, help="Serve a page for a projector, on this machine.")
+@click.option(
+    "--web",
+    is_flag=True,
+    help="Show the run as a web page on this machine, for example for a projector.",
+)
 @port_option
 def command(results: Path, web: bool, port: int | None) -> None:
     """Follow a run from another terminal, or in a browser.
 
-    It only reads, and waits if the run has not begun. It goes on until Ctrl-C; printing to a file
-    or a pipe, it ends when the run is finished.
+    Watching changes nothing in the results. If the run has not begun, arena waits for it. Press
+    Ctrl-C to stop. If the output goes to a file or a pipe, the command ends when the run does.
 
     \b
     Example:
