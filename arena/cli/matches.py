@@ -74,9 +74,12 @@ def redo_command(results: Path, ids: tuple[int, ...], bot: str | None, end: str 
         raise click.UsageError("say which matches: give ids, --bot or --end")
     done = set_aside(results, ids, Selection(bot=bot, end=end))
     if done.kept:
-        warn(f"a withdrawn bot's matches cannot be played again, so these stand: {few(done.kept)}")
+        warn(
+            "a withdrawn bot's matches cannot be played again, "
+            f"so these are not set aside: {few(done.kept)}"
+        )
     if not done.ids:
         note("No match fits, so nothing was set aside.")
         return
     click.echo(f"Set aside {counted(len(done.ids), 'match')}: {few(done.ids, 20)}")
-    note("The next run plays them again. If a bot has been mended, give it --allow-changed.")
+    note("The next run plays them again. If you have fixed a bot, run with --allow-changed.")

@@ -32,7 +32,7 @@ def _registered(kind: str, typed: str) -> list[str]:
 
 def require_even(_: click.Context, __: click.Parameter, matches: int | None) -> int | None:
     if matches and matches % 2:
-        raise click.BadParameter("must be even, so that colours balance")
+        raise click.BadParameter("must be even, so that each bot plays both colours equally often")
     return matches
 
 

@@ -193,7 +193,7 @@ def _show(folder: Path, form: str) -> None:
 
     report = build_report([folder])
     if "ladder" not in report.summary.fields:
-        raise InputError(f"{folder} holds results that are no ladder's; see them with arena report")
+        raise InputError(f"{folder} holds results, but not a ladder; see them with arena report")
     if form == "json":
         write_json(report, sys.stdout)
     else:
@@ -276,6 +276,7 @@ def _require_same(state: "LadderState", option: str, fixed: object, given: objec
     if given != fixed:
         raise InputError(
             f"the ladder in {state.folder} has {option} {fixed}, not {given}. Its first version "
-            "set that, and results compare only while it stays. Leave the option out, or start "
+            "set that, and results are comparable only if it stays the same. "
+            "Leave the option out, or start "
             "another ladder with --out"
         )

@@ -61,7 +61,7 @@ class LadderState:
             return None
         with suppress(EmptyStore), open_store(folder) as store:
             if "ladder" not in (settings := store.meta("settings") or {}):
-                raise InputError(f"{folder} holds results that are no ladder's; use another --out")
+                raise InputError(f"{folder} holds results, but not a ladder; use another --out")
             ladder, [board] = Ladder(Settings.read(settings)), store.boards().values()
             terms = Terms(
                 board.load_game(),

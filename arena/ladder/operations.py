@@ -82,7 +82,8 @@ def require_playable(config: Config) -> None:
 
 def refusal(error: CannotStart, folder: Path) -> InputError:
     return InputError(
-        f"{error}\nUndo what changed, or go on without, which keeps the matches so far: "
+        f"{error}\nUndo what changed, or retire what cannot play. "
+        "Retiring keeps the matches so far: "
         f"arena ladder retire {' '.join(error.bots)}{out_option(folder)}"
     )
 
@@ -98,6 +99,6 @@ def _describe(version: Version, observer: RunObserver) -> None:
     observer.note(f"Froze {version.name}: {files}" if files else f"Added {version.name}.")
     if outside := outside_files(locate(f"./{version.name}", version.folder.parent)):
         observer.note(
-            f"It goes on reading {few(outside)} outside its copy, and will be refused if that "
-            "changes. A file is frozen only if the bot finds it from its own folder."
+            f"This version still reads {few(outside)} outside its copy, and cannot play if that "
+            "changes. A file is frozen only if the bot finds it relative to its own folder."
         )

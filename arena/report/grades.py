@@ -84,12 +84,14 @@ def _bots_of(roster: Roster, known: Collection[str], played: Collection[str]) ->
         if found and found[0] != name and found[0] in exact:
             raise InputError(
                 f"{place}: {quoted(name)} may be {quoted(found[0])}, whom line {exact[found[0]]} "
-                "has too; if they share a bot write it alike, and if not, leave this one empty"
+                "has too; if the two rows share a bot, spell its name the same way in both, "
+                "and otherwise leave this cell empty"
             )
         if found and found[0] != name and found[0] in played and row.cells.get("problem"):
             raise InputError(
                 f"{place}: {quoted(name)} has a problem, yet {quoted(found[0])} has played; if "
-                "that is this bot, mended, write it exactly, and if not, leave this one empty"
+                "that is a fixed version of this bot, write its name exactly, "
+                "and otherwise leave this cell empty"
             )
         if not found and _ROUNDED.fullmatch(name):
             raise InputError(

@@ -135,5 +135,7 @@ def _log_ahead(db: sqlite3.Connection, path: Path) -> None:
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
                 raise
         if monotonic() > deadline:
-            raise ArenaError(f"another program, such as an export, is reading {path}; let it end")
+            raise ArenaError(
+                f"another program, such as an export, is reading {path}; wait for it to finish"
+            )
     db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
