@@ -41,6 +41,8 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 COPIED = ["tournaments", "bots/examples"]
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+# Progress that is printed only if the bots are slow to start.
+WHEN_SLOW = re.compile(r"^(.*: checking that \d+ bots start .*|\d+ of \d+ bots checked)\n", re.M)
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,7 @@ class Reader(ExitStack):
         assert steps, "a console block needs a line that starts with $"
         for number, (command, shown) in enumerate(steps, 1):
             printed = self.shell(command, block.status if number == len(steps) else 0)
+            printed = WHEN_SLOW.sub("", printed)
             same = doctest.OutputChecker().check_output(shown, printed, LOOSELY)
             assert same or not shown.strip(), f"{command} printed:\n{printed}\nand not:\n{shown}"
 
