@@ -31,7 +31,7 @@ from arena.players.makeup import ENTRY, Makeup, digest_of, digest_or_absent, sho
 from arena.players.process.probe import rehearsed
 from arena.players.process.sandbox import prepared
 from arena.players.secrets import declared_secrets
-from arena.players.versions import VERSION_NAME, VERSIONS, Version, versions_in
+from arena.players.versions import VERSION_NAME, VERSIONS, Version, unnamed, versions_in
 
 LONGEST_NAME = 50
 MAX_SPARE_BYTES = 200 << 20
@@ -102,7 +102,7 @@ class Candidate:
                 base=os.path.relpath(copy.program.base, draft),
                 entry=entry_of(copy),
                 makeup=copy.makeup.as_json(),
-                left_out=left_out(layout),
+                left_out=sorted(map(unnamed, left_out(layout))),
             )
             version.write()
             with suppress(OSError):  # then later commands confine it

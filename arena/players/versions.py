@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,7 +15,7 @@ from arena.errors import InputError, did_you_mean
 from arena.origin import VERSION_MARK, foreign_folder
 from arena.players.entrant import Entrant
 from arena.players.folders import is_file, resolve
-from arena.players.makeup import Makeup, is_among, shown
+from arena.players.makeup import LENGTH, Makeup, shown
 from arena.players.upgrades import changed_outside, upgraded
 from arena.wording import few
 
@@ -36,7 +37,7 @@ class Version:
     base: str  # what `entry` is relative to, from `folder`
     entry: dict[str, Any]  # for `from_entry`
     makeup: dict[str, Any] | None = None  # the files that it has not read yet are under `looked`
-    left_out: list[str] = field(default_factory=list)  # what lay beside them, from `folder`
+    left_out: list[str] = field(default_factory=list)  # what lay beside them: see `unnamed`
     outside: dict[str, str] = field(default_factory=dict)  # only with no `makeup`
 
     @classmethod
@@ -72,7 +73,8 @@ class Version:
 
     def lacks(self, path: Path) -> bool:
         """Whether the bot's own folder had this file when it was frozen, and the copy has not."""
-        return is_among(os.path.relpath(path, self.folder), self.left_out)
+        name = Path(os.path.relpath(path, self.folder))
+        return any(unnamed(str(each)) in self.left_out for each in (name, *name.parents))
 
     def is_older_than(self, path: Path) -> bool:
         """Whether a file outside the copy has changed since, for all that is known."""
@@ -80,6 +82,11 @@ class Version:
         return (
             not path.is_relative_to(self.folder) and is_file(path) and path.stat().st_ctime > added
         )
+
+
+def unnamed(path: str) -> str:
+    """A ladder is passed on, so it holds only a hash of each path that is no part of a bot."""
+    return sha256(os.fsencode(path)).hexdigest()[:LENGTH]
 
 
 def as_frozen(version: Entrant, makeup: Makeup, changed: Iterable[str] = ()) -> Entrant:

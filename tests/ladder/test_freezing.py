@@ -155,3 +155,9 @@ def test_a_version_that_equals_its_commit_is_not_marked_as_differing(tmp_path):
     add("./bot.py")
     (version,) = versions_in(LADDER)
     assert (tmp_path / "head").read_text().startswith(version.commit)
+
+
+def test_a_version_does_not_name_the_files_that_lay_beside_the_bot(tmp_path):
+    write(tmp_path, {"ada.py": bot("1"), "diary.txt": ""})
+    add("./ada.py")
+    assert "diary" not in (LADDER / "bots/ada@1/.version.json").read_text()
