@@ -66,7 +66,7 @@ class AnalysisPanel {
   show() {
     if (!this.steps) return;
     const { mark, text, better } = this.steps[this.viewer.at];
-    populate($(".verdict", this.figure), { class: `verdict ${mark ?? ""}` }, []).textContent = text;
+    populate($(".judgement", this.figure), { class: `judgement ${mark ?? ""}` }, []).textContent = text;
     this.better.innerHTML = better; // shapes that Python drew
     this.chart.show(this.viewer.at);
     for (const button of $$("[data-step]", this.figure)) button.disabled = !this.mistake(1);

@@ -33,7 +33,7 @@ def test_going_from_mistake_to_mistake(arena, page, tmp_path):
 
     def expect_at(move):
         expect(page.locator(".counter")).to_have_text(f"{move['number']} / {len(moves)}")
-        expect(page.locator(".verdict")).to_contain_text(f"Better was {move['best']}.")
+        expect(page.locator(".judgement")).to_contain_text(f"Better was {move['best']}.")
         expect(page.locator(".better [data-at]")).to_have_attribute("data-at", move["best"])
 
     page.get_by_role("button", name="Next mistake").click()
@@ -77,14 +77,14 @@ def test_one_click_goes_to_the_decisive_move(judged, page, tmp_path):
     lost = [move for move in judged if move["before"] >= 0.5][-1]
     assert lost["after"] < 0.5
     expect(page.locator(".counter")).to_contain_text(f"{lost['number']} / ")
-    expect(page.locator(".verdict")).to_contain_text(f"{lost['color'].title()}'s chance: ")
+    expect(page.locator(".judgement")).to_contain_text(f"{lost['color'].title()}'s chance: ")
 
 
 def test_a_report_has_the_marks_of_the_matchs_own_page(arena, judged, page, tmp_path):
     def seen():
         page.keyboard.press("n")
         expect(page.locator(".better [data-at]")).to_be_visible()
-        return [page.locator(part).text_content() for part in (".moves", ".analysis .verdict")]
+        return [page.locator(part).text_content() for part in (".moves", ".analysis .judgement")]
 
     page.goto((tmp_path / "match.html").as_uri())
     own = seen()
