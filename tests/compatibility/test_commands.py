@@ -34,6 +34,8 @@ def assert_accepts(now, then, where):
 @pytest.mark.parametrize("command", released("commands.json"))
 def test_a_command_accepts_all_that_it_did(command):
     now, then = surface.commands()[command], released("commands.json")[command]
+    if command == "report":  # the results choose it, as a ladder has its own: see the changelog
+        del then["options"]["--method"]["default"]
     for flag, accepted in then["options"].items():
         assert_accepts(now["options"][flag], accepted, flag)
     for place, accepted in enumerate(then["arguments"]):
