@@ -7,7 +7,7 @@ import pytest
 
 COMMAND = """
 import os, signal, time
-from arena.cli import bots, main
+from arena.cli import installed, main
 
 def strike(*_):
     os.kill(os.getpid(), signal.{name})
@@ -23,7 +23,7 @@ def work(**_):
     {work}
     time.sleep(60)
 
-bots.command.callback = work
+installed.bots_command.callback = work
 main()
 """
 
