@@ -100,7 +100,7 @@ def load_bot(spec: str | os.PathLike[str], seed: int | None = None) -> Bot:
 
     A file and its helpers are read afresh at each call. A bad spec raises `ValueError`.
     """
-    from arena.players.in_process import build_bot
+    from arena.match.in_process import build_bot
 
     return build_bot(os.fspath(spec), seed)
 
@@ -118,8 +118,8 @@ def play_match(
     Nothing is guarded: `time` is only what the clocks say, and a bot's exception or illegal move
     is raised. A `seed` seeds both bots' `rng` anew.
     """
+    from arena.match.in_process import play_unguarded
     from arena.match.job import bot_seed
-    from arena.match.unguarded import play_unguarded
     from arena.players.time_control import TimeControl
 
     bots = {}

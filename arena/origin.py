@@ -2,15 +2,15 @@
 
 That is a submission from `arena unpack`, and all that a results folder of someone else's holds or
 names. A folder cannot vouch for itself, so what is trusted is kept in the user's data folder.
+So is the key that seals secrets, since results are passed on.
 """
 
 import json
 import os
 import sys
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
-
-from arena.private import data_folder
 
 CLASS_MARK = ".unpacked.json"  # in the folder that holds the submissions
 SUBMISSION_MARK = ".submission"  # in each of them, so that a copy of one is known too
@@ -95,3 +95,33 @@ def _trusted_path(facts: object) -> Path:
 
     digest = sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
     return data_folder() / "trusted" / digest
+
+
+def data_folder() -> Path:
+    from platformdirs.unix import Unix  # here, so that a bot's process does without it
+
+    return Unix("arena").user_data_path
+
+
+def seal(secret: str) -> str:
+    """It shows that a secret has changed. Without this user's key, no guess can be tried on it."""
+    import hmac
+
+    return hmac.digest(_key(data_folder() / "key"), os.fsencode(secret), "sha256").hex()
+
+
+@cache
+def _key(path: Path) -> bytes:
+    """Where it cannot be kept it lasts for one command, so that a later one sees a change."""
+    from tempfile import NamedTemporaryFile
+
+    key = os.urandom(32)
+    with suppress(OSError):
+        if not path.exists():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with NamedTemporaryFile(dir=path.parent, buffering=0) as draft:
+                draft.write(key)
+                with suppress(FileExistsError):  # another command was first
+                    path.hardlink_to(draft.name)
+        return path.read_bytes()
+    return key

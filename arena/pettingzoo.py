@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from arena.errors import InputError, quoted
 from arena.games import Color, Game, IllegalMoveError, State, load_game
 from arena.games.actions import MoveChoice, actions_of
-from arena.match.referee import MAX_MOVES
+from arena.games.state import MAX_MOVES
 
 try:
     from gymnasium import spaces

@@ -17,7 +17,8 @@ from tempfile import TemporaryDirectory
 from time import process_time
 
 from arena import Color, Game, load_game
-from arena.match.record import End, Record, plain_score
+from arena.games.state import plain_score
+from arena.match.record import End, Record
 from arena.report.report import build_report
 from arena.store.writer import write_store
 from arena.watch.text import fitted

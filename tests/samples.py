@@ -4,7 +4,8 @@ import random
 from dataclasses import replace
 
 from arena import Color, load_game
-from arena.match.record import End, Record, plain_score
+from arena.games.state import plain_score
+from arena.match.record import End, Record
 from arena.seeds import derive
 from arena.store.writer import write_store
 

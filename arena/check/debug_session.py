@@ -45,7 +45,7 @@ def turn_at(record: Record, number: int | None) -> Turn:
                 f"nobody forfeited match {record.id}; choose a move with --at N, from 1 to {moves}"
             )
         return Turn(record.winner.opponent, moves + 1)
-    state = record.load_game().new_state()
+    state = record.stored_game().new_state()
     for move in record.moves[: max(number - 1, 0)]:
         state.push(move)
     if not 1 <= number <= moves + 1 or state.is_over():
@@ -125,7 +125,7 @@ def debugger_argv(program: Program, script_file: str) -> list[str]:
 
 def script(record: Record, turn: Turn, entrant: Entrant, limits: Limits) -> str:
     """The UGI lines that the bot was sent. Its earlier turns rebuild its state and its `rng`."""
-    game, color = record.load_game(), turn.color
+    game, color = record.stored_game(), turn.color
     is_engine = bool(entrant.program.command)
     declared = run_probe(Probe(0, entrant, (game,), limits)).parameters if is_engine else ()
     setup = ugi.match_setup(entrant, game, bot_seed(record.seed, color), declared)

@@ -12,9 +12,9 @@ from time import monotonic
 
 from arena import plugins
 from arena.games import Game, faults
+from arena.games.conformance import CHECKS, OutOfTime, Trial
 from arena.games.faults import RulesFault
 from arena.games.registry import game_file
-from arena.match.conformance import CHECKS, OutOfTime, Trial
 from arena.origin import foreign_folder
 from arena.specs import split_spec
 from arena.wording import counted

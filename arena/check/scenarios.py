@@ -11,7 +11,7 @@ from random import Random
 
 from arena.errors import ArenaError
 from arena.games import Color, Game, State
-from arena.match.referee import MAX_MOVES
+from arena.games.state import MAX_MOVES
 from arena.players.entrant import Entrant, Limits
 from arena.players.failure import BotFailure, End
 from arena.players.process.cache import ProcessCache

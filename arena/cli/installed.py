@@ -19,7 +19,7 @@ def bots_command() -> None:
     """
     from concurrent.futures import ThreadPoolExecutor
 
-    from arena.players.host.describe import describe
+    from arena.players.host.description import describe
 
     bots = plugins.installed("bot")
     with ThreadPoolExecutor() as threads:

@@ -30,8 +30,7 @@ def command(path: Path, show: bool) -> None:
       arena trust class/ada
     """
     from arena.games.source import read_source, trust
-    from arena.origin import RESULTS_MARK, VERSION_MARK, foreign_folder, trust_folder
-    from arena.private import data_folder
+    from arena.origin import RESULTS_MARK, VERSION_MARK, data_folder, foreign_folder, trust_folder
     from arena.wording import one_line, printable
 
     sources: list[Source] = []

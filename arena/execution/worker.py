@@ -80,7 +80,7 @@ def perform(task: Job | Probe, cache: ProcessCache) -> Record | ProbeResult | Lo
 
 def _play_new(job: Job, cache: ProcessCache) -> Record | Lost:
     """A match of a game that is not built in, whose rules may be at fault."""
-    from arena.match.blame import examine
+    from arena.match.forfeit_review import examine
 
     try:
         with rules_blamed([job.game]):

@@ -19,7 +19,7 @@ from arena.errors import InputError, did_you_mean, quoted
 from arena.games import faults
 from arena.games.game import Game
 from arena.games.state import State
-from arena.private import data_folder
+from arena.origin import data_folder
 
 MAX_BYTES = 1 << 20
 _DIGEST = re.compile(r"[0-9a-f]{64}")

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+MAX_MOVES = 10_000  # in one match; a plugin game may have a cycle
+MAX_MOVE_LENGTH = 4096  # characters
 _STONES = {None: ".", Color.BLACK: "x", Color.WHITE: "o"}
 
 
@@ -30,6 +32,13 @@ def playout_count(n: int) -> int:
     if not 0 <= (n := index(n)) < 1 << 63:
         raise InputError(f"the number of playouts must be from 0 to 2**63 - 1, not {quoted(n)}")
     return n
+
+
+def plain_score(score: Any) -> Any:
+    """A state's score as JSON holds it."""
+    if isinstance(score, tuple | list):
+        return [plain_score(part) for part in score]
+    return score.tolist() if hasattr(score, "tolist") else score  # NumPy's numbers and arrays
 
 
 class State(ABC):

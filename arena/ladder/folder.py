@@ -64,7 +64,7 @@ class LadderState:
                 raise InputError(f"{folder} holds results, but not a ladder; use another --out")
             ladder, [board] = Ladder(Settings.read(settings)), store.boards().values()
             terms = Terms(
-                board.load_game(),
+                board.stored_game(),
                 TimeControl.parse(settings["bots"][ladder.field[0]]["time"]),
                 settings["seed"],
             )

@@ -46,7 +46,7 @@ class Record:
     def bot(self, color: Color) -> str:
         return self.black if color is Color.BLACK else self.white
 
-    def load_game(self) -> Game:
+    def stored_game(self) -> Game:
         return stored_game(self.game, self.size, self.options, self.rules)
 
     def as_json(self, notes: bool = False) -> dict[str, Any]:
@@ -59,10 +59,3 @@ class Record:
 
 
 _EXPORTED = [field.name for field in fields(Record) if field.compare]
-
-
-def plain_score(score: Any) -> Any:
-    """A state's score as JSON holds it."""
-    if isinstance(score, tuple | list):
-        return [plain_score(part) for part in score]
-    return score.tolist() if hasattr(score, "tolist") else score  # NumPy's numbers and arrays

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from arena.games import Color, State
 from arena.games.faults import RulesFault
 from arena.games.source import digest_of
+from arena.games.state import MAX_MOVES, plain_score
 from arena.match.job import Job, bot_seed
-from arena.match.record import Record, plain_score
+from arena.match.record import Record
 from arena.players import ugi
 from arena.players.failure import BotFailure, End
 from arena.players.process.cache import ProcessCache
 from arena.players.process.client import UgiClient
 from arena.players.process.stopwatch import STANDSTILL, Standstill, time_suspended
-
-MAX_MOVES = 10_000  # a plugin game may have a cycle
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,9 @@ from arena.errors import ArenaError, InputError
 from arena.games import Color, Game, State, traits_of
 from arena.games.faults import is_built_in, rules_blamed
 from arena.games.source import digest_of
-from arena.match.blame import examine_failure
-from arena.match.record import End, Record, plain_score
+from arena.games.state import plain_score
+from arena.match.forfeit_review import examine_failure
+from arena.match.record import End, Record
 from arena.players.built_in import strongest_bot
 from arena.players.entrant import Entrant, Limits
 from arena.players.failure import BotFailure

@@ -11,8 +11,8 @@ from types import FrameType
 
 from arena.errors import ArenaError, quoted
 from arena.games import faults
+from arena.games.state import MAX_MOVE_LENGTH
 
-MAX_MOVE = 4096  # characters
 MAX_MESSAGE = 1000
 REPORT = b"info failure "  # begins the last line of a Python bot that has failed
 _OFTEN_FORGOTTEN = ("arena", "collections", "functools", "itertools", "math", "random", "sys")
@@ -71,7 +71,7 @@ def read_report(line: bytes) -> BotFailure | None:
 def check_reply(move: object) -> None:
     """Refuse what cannot be sent as one word. Whether it is legal is for the referee to say."""
     if isinstance(move, str):
-        if 0 < len(move) <= MAX_MOVE and move.isprintable() and " " not in move:
+        if 0 < len(move) <= MAX_MOVE_LENGTH and move.isprintable() and " " not in move:
             return
         advice = "which is not a move"
     elif move is None:

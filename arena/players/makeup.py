@@ -15,12 +15,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
+from arena.origin import seal
 from arena.players.built_in import built_in_contents
 from arena.players.process.observer import ABSENT, FOLDER, SPECIAL, stamp_of
 from arena.players.program import Program
 from arena.players.runtimes import is_interpreter
 from arena.players.secrets import declared_secrets, masked_params, masked_spec
-from arena.private import seal
 from arena.specs import plain_numbers, write_scalar
 
 LENGTH = 12  # of a fingerprint

@@ -12,8 +12,9 @@ from arena.errors import InputError, error_prefix
 from arena.games import Color, Game, State
 from arena.games.registry import stored_game
 from arena.games.source import digest_of
+from arena.games.state import plain_score
 from arena.match.move_text import read_moves
-from arena.match.record import RECORD_FORMAT, End, Record, plain_score
+from arena.match.record import RECORD_FORMAT, End, Record
 from arena.players.notes import Note
 from arena.specs import write_scalar
 from arena.wording import duration, one_line, score_text
@@ -131,7 +132,7 @@ class Replay:
 
 
 def replay_of(record: Record, debug_command: str | None = None) -> Replay:
-    state = record.load_game().new_state()
+    state = record.stored_game().new_state()
     for move in record.moves:
         state.push(move)
     names = {color: record.bot(color) for color in Color}

@@ -195,7 +195,7 @@ def _rounded(counts: dict[float, int]) -> list[tuple[float, int]]:
 
 def _loaded(board: Board) -> Game | None:
     try:
-        return board.load_game()
+        return board.stored_game()
     except ArenaError:  # its plugin is not installed here, or its file is not trusted
         return None
 

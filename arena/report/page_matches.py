@@ -64,7 +64,7 @@ def _replays(
     for key, folder, label, record in rows:
         try:
             if label not in boards:
-                boards[label] = replays_of(record.load_game())
+                boards[label] = replays_of(record.stored_game())
                 room -= bytes_in_page(boards[label].sheet_json())
             replay = public(boards[label].replay_of(record))
         except ArenaError:  # the game's plugin is missing here, or its rules have changed

@@ -16,7 +16,8 @@ from pydantic_core import ErrorDetails
 from arena.errors import InputError, did_you_mean, error_prefix, quoted
 from arena.games import Color, IllegalMoveError, State
 from arena.games.digests import file_digests
-from arena.match.record import RECORD_FORMAT, End, Record, plain_score
+from arena.games.state import plain_score
+from arena.match.record import RECORD_FORMAT, End, Record
 from arena.players.notes import MAX_LINE_MOVES, MAX_PRINTED, MAX_TEXT
 from arena.store.database import DATABASE
 from arena.store.json_files import read_values
@@ -69,7 +70,7 @@ def verify(record: Record) -> State:
     _check_lengths(record)
     if clash := {"name", "size", "self"} & set(record.options):
         raise InputError(f"{record.game} has no option {min(clash)!r}")
-    state = record.load_game().new_state()
+    state = record.stored_game().new_state()
     for number, move in enumerate(record.moves, 1):
         try:
             state.push(move)

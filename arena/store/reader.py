@@ -59,7 +59,7 @@ class Board(NamedTuple):
         """Its size, if its label has the form `game-size`, which OpenSpiel's do not."""
         return self.size if self.label.startswith(f"{self.game}-{self.size}") else None
 
-    def load_game(self) -> Game:
+    def stored_game(self) -> Game:
         return stored_game(self.game, self.size, self.options, self.rules)
 
 

@@ -43,7 +43,7 @@ class Continuations:
         try:
             if board not in self._games:
                 self._games[board] = None  # one that does not load is tried once
-                self._games[board] = record.load_game()
+                self._games[board] = record.stored_game()
             key = self._key(board, record.moves[: record.opening])
         except Exception:  # untrusted, missing or faulty rules must not cost anyone a match
             return None

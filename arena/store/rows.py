@@ -50,7 +50,7 @@ def _seconds_by_color(record: Record) -> Iterable[Sequence[float | None]]:
         return record.seconds[::2], record.seconds[1::2]
     # Only a replay tells who made each move.
     sides: dict[Color, list[float | None]] = {color: [] for color in Color}
-    state = record.load_game().new_state()
+    state = record.stored_game().new_state()
     for move, seconds in zip(record.moves, record.seconds, strict=True):
         sides[state.turn].append(seconds)
         state.push(move)

@@ -83,7 +83,7 @@ class WritableStore(Store):
     def _board_id(self, record: Record) -> int:
         key = (record.game, record.size, json.dumps(record.options, sort_keys=True))
         kept = record.rules is None or (record.game, record.rules) in self._kept
-        return (kept and self._board_ids.get(key)) or self.add_board(record.load_game())
+        return (kept and self._board_ids.get(key)) or self.add_board(record.stored_game())
 
     def add(self, records: Iterable[Record]) -> None:
         versions = set()

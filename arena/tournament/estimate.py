@@ -6,7 +6,7 @@ from random import Random
 from arena.errors import ArenaError
 from arena.games import Game
 from arena.games.faults import rules_blamed
-from arena.match.referee import MAX_MOVES
+from arena.games.state import MAX_MOVES
 from arena.players.process.cache import MAX_WARM
 from arena.players.time_control import TimeControl
 from arena.tournament.plan import Plan

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from arena import Color, load_bot, play_match
-from arena.match.record import End, Record, plain_score
+from arena.games.state import plain_score
+from arena.match.record import End, Record
 
 
 def record_of(state, **fields):

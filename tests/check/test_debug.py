@@ -103,7 +103,7 @@ def test_any_move_is_reached_with_the_memory_and_random_stream_of_then(arena, tm
     (tmp_path / "mine.py").write_text(COUNTING.replace("self.rng.choice", "max"))
     said = arena(*debug)
     assert "mine has changed since" in said.stderr and "not as they were" in said.stdout
-    state = record.load_game().new_state()
+    state = record.stored_game().new_state()
     for move in record.moves[:11]:
         state.push(move)
     said = arena(*debug, "--bot", "./mine.py")

@@ -2,8 +2,7 @@ import pytest
 
 from arena import load_game, plugins
 from arena.check.rules import findings_of
-from arena.games import game_class
-from arena.match import conformance
+from arena.games import conformance, game_class
 from tests.games.conformance import sampled_states
 
 BOARDS = [

@@ -328,15 +328,15 @@ def more(method):
     ids=range(10),
 )
 def test_each_check_finds_its_fault(write, monkeypatch, text, number, cause):
-    monkeypatch.setattr("arena.match.conformance.MATCHES", 20)
+    monkeypatch.setattr("arena.games.conformance.MATCHES", 20)
     if number != 6:  # which starts a process
-        monkeypatch.setattr("arena.match.conformance.Trial._elsewhere", here)
+        monkeypatch.setattr("arena.games.conformance.Trial._elsewhere", here)
     found = {each.number: each.cause for each in findings_of([load_game(write(text))], 600)}
     assert cause in found[number]
 
 
 def here(trial, lines):
-    from arena.match.conformance import snapshot
+    from arena.games.conformance import snapshot
 
     return [snapshot(trial.played(line)) for line in lines]
 

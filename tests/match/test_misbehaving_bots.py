@@ -6,7 +6,7 @@ import pytest
 from arena import Color
 from arena.players.lookup import find_bot
 from arena.players.process.cache import ProcessCache
-from arena.players.process.output import HEAD, TAIL
+from arena.players.process.pipes import HEAD, TAIL
 from tests.conftest import needs
 from tests.processes import engine, marked, match, unruly
 

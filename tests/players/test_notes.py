@@ -12,7 +12,7 @@ from arena.players.lookup import find_bot, locate
 from arena.players.notes import MAX_TEXT, InfoLines, Note, read_note, take_note, write_info
 from arena.players.process.cache import ProcessCache
 from arena.players.process.client import UgiClient
-from arena.players.process.output import MOVES_PRINTED, NO_ROOM, Output
+from arena.players.process.pipes import MOVES_PRINTED, NO_ROOM, Output
 from arena.players.time_control import TimeControl
 from arena_bots.alphabeta import AlphaBeta
 from arena_bots.champion import Champion

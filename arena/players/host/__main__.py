@@ -7,32 +7,21 @@ import signal
 import sys
 from contextlib import suppress
 from types import FrameType
-from typing import BinaryIO
 
 from arena.games.faults import frames_of, stack_of
 from arena.players.failure import BotFailure, explain, own_traceback, print_position, write_report
 from arena.players.host.bot_class import BotClass
-from arena.players.host.printing import Printing
 from arena.players.host.server import UgiServer
+from arena.players.host.streams import PrintStreams, claim_pipes
 
 
-def claim_pipes() -> tuple[BinaryIO, BinaryIO]:
-    """Move the protocol to private descriptors, so that nothing a bot prints or reads is in it."""
-    commands, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
-    nothing = os.open(os.devnull, os.O_RDONLY)
-    os.dup2(nothing, 0)
-    os.close(nothing)
-    os.dup2(2, 1)
-    return commands, replies
-
-
-def answer_commands(server: UgiServer, commands: int, replies: int, printing: Printing) -> None:
+def answer_commands(server: UgiServer, commands: int, replies: int, streams: PrintStreams) -> None:
     """Until `quit` or the end of the input."""
     partial = b""
     while data := os.read(commands, 4096) or (partial and b"\n"):
         if not partial and (quick := server.answer_turn(data.decode("utf-8", "replace"))):
-            if printing.writes:
-                printing.flush()
+            if streams.writes:
+                streams.flush()
             os.write(replies, quick.encode())
             continue
         *lines, partial = (partial + data).split(b"\n")
@@ -40,18 +29,18 @@ def answer_commands(server: UgiServer, commands: int, replies: int, printing: Pr
             if line.strip() == b"quit":
                 return
             if reply := server.answer(line.decode(errors="replace")):
-                printing.flush()
+                streams.flush()
                 os.write(replies, f"{reply}\n".encode())
 
 
 def serve(location: str, params: str | None = None) -> int:
     """arena sends the parameters with each match. Another runner's bot is given them here."""
     commands, replies = claim_pipes()
-    printing = Printing()
+    streams = PrintStreams()
     faulthandler.enable(2)
 
     def when_late(_: int, frame: FrameType | None) -> None:
-        printing.flush()
+        streams.flush()
         print_position(stack_of(frame))
 
     # Sent when the bot is late, to show where it was. Other processes ignore this signal.
@@ -62,14 +51,14 @@ def serve(location: str, params: str | None = None) -> int:
         bot_class = BotClass(**json.loads(location))
         if params is None:
             server, loaded = UgiServer(bot_class), True
-            answer_commands(server, commands.fileno(), replies.fileno(), printing)
+            answer_commands(server, commands.fileno(), replies.fileno(), streams)
         else:
             from arena.players.host.engine import Engine
 
-            engine, loaded = Engine(bot_class, json.loads(params), replies, printing), True
+            engine, loaded = Engine(bot_class, json.loads(params), replies, streams), True
             engine.serve(commands)
     except BaseException as error:
-        printing.flush()
+        streams.flush()
         with suppress(OSError):
             said = f"The bot {error}\n" if isinstance(error, BotFailure) else own_traceback(error)
             os.write(2, said.encode(errors="backslashreplace"))
@@ -77,7 +66,7 @@ def serve(location: str, params: str | None = None) -> int:
         with suppress(OSError):
             replies.write(write_report(explain(error)))
         return 1 if loaded else 2
-    printing.flush()
+    streams.flush()
     return 0
 
 

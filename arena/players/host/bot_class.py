@@ -15,7 +15,7 @@ from typing import Any
 from arena.errors import InputError, did_you_mean
 from arena.players.bot import Bot
 from arena.players.failure import BotFailure, End
-from arena.players.host.importing import import_bot_file, import_bot_module, mistake
+from arena.players.host.loader import import_bot_file, import_bot_module, mistake
 from arena.specs import convert
 
 _KINDS = {kind.__name__: kind for kind in (bool, int, float, str)}

@@ -12,7 +12,6 @@ from arena.games.registry import ugi_options
 from arena.players.bot import Clock
 from arena.players.failure import BotFailure
 from arena.players.host.bot_class import BotClass
-from arena.players.host.printing import Printing
 from arena.players.host.server import (
     BadCommand,
     UgiServer,
@@ -20,6 +19,7 @@ from arena.players.host.server import (
     read_limits,
     read_option,
 )
+from arena.players.host.streams import PrintStreams
 from arena.players.notes import Note, write_info
 from arena.players.parameters import EMPTY, Parameter
 from arena.players.time_control import MAX_SECONDS
@@ -58,11 +58,11 @@ class Command:
 
 class Engine(UgiServer):
     def __init__(
-        self, bot_class: BotClass, params: dict[str, Any], replies: BinaryIO, printing: Printing
+        self, bot_class: BotClass, params: dict[str, Any], replies: BinaryIO, streams: PrintStreams
     ) -> None:
         bot_class.set_params(params)
         super().__init__(bot_class)
-        self._replies, self._printing = replies, printing
+        self._replies, self._streams = replies, streams
         self._params = params
         self._work: dict[str, int] = {}  # the parameters that the last `go` set
         self._declared = {
@@ -88,7 +88,7 @@ class Engine(UgiServer):
             if word == "quit":
                 return
             reply = self.answer(command.line)
-            self._printing.flush()
+            self._streams.flush()
             self._say(reply)
             self._search.done.set()
 

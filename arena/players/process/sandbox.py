@@ -14,11 +14,11 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 from arena.errors import ArenaError
+from arena.origin import data_folder
 from arena.players.entrant import Limits
 from arena.players.folders import PACKAGE_FOLDERS
 from arena.players.program import Program
 from arena.players.runtimes import interpreters_on, package_of, runtime_of, rustup_home, search_path
-from arena.private import data_folder
 
 TEMP_BYTES = 256 << 20
 MAX_TASKS = 1024  # processes and their threads

@@ -27,7 +27,7 @@ def cells(page, selector):
 
 def expect_move(page, number):
     expect(page.locator(".counter")).to_have_text(f"{number} / {LAST}")
-    state = RECORD.load_game().new_state()
+    state = RECORD.stored_game().new_state()
     for move in RECORD.moves[:number]:
         state.push(move)
     for color in ("black", "white"):

@@ -1,4 +1,4 @@
-"""A Python bot's `sys.stdout` and `sys.stderr`.
+"""A Python bot's standard streams, which are kept apart from the protocol.
 
 Text goes out at once, so that it survives a crash. That costs a system call for each piece, so a
 bot that prints fast is given a buffer, as it would be by a file, until it has moved.
@@ -9,13 +9,25 @@ import os
 import sys
 from contextlib import suppress
 from time import monotonic
-from typing import Any
+from typing import Any, BinaryIO
 
 BURST = 128  # so many pieces of text
 BURST_SECONDS = 0.025  # within this time are fast
 
 
-class Printing:
+def claim_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Move the protocol to private descriptors, so that nothing a bot prints or reads is in it."""
+    commands, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
+    nothing = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(nothing, 0)
+    os.close(nothing)
+    os.dup2(2, 1)
+    return commands, replies
+
+
+class PrintStreams:
+    """It replaces `sys.stdout` and `sys.stderr`."""
+
     def __init__(self) -> None:
         self.writes = 0  # in this burst; if there are none, nothing waits to be flushed
         self._since = 0.0

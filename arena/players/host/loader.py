@@ -1,4 +1,4 @@
-"""Importing a bot's file or module, with a plain word on the usual mistakes."""
+"""Imports a bot's file or module, and explains the usual mistakes."""
 
 import codecs
 import os

@@ -16,9 +16,7 @@ from arena.errors import quoted
 from arena.games import Color, Game, IllegalMoveError, State, faults
 from arena.games.faults import RulesFault
 from arena.games.grid import cell_pattern
-from arena.match.record import plain_score
-from arena.match.referee import MAX_MOVES
-from arena.players.failure import MAX_MOVE
+from arena.games.state import MAX_MOVE_LENGTH, MAX_MOVES, plain_score
 
 MATCHES = 100  # random ones on a board, if there is time
 SAMPLED_MATCHES, _SAMPLES = 3, 6
@@ -206,7 +204,7 @@ class Trial:
             self.require(False, f"legal_moves gave {quoted(moves)}, not a list")
         for move in moves:
             word = isinstance(move, str) and move.isprintable() and " " not in move
-            if not (word and 0 < len(move) <= MAX_MOVE):
+            if not (word and 0 < len(move) <= MAX_MOVE_LENGTH):
                 self.require(
                     False, f"{quoted(move)} is listed, but a move is a string with no spaces"
                 )

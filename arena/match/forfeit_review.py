@@ -12,9 +12,9 @@ from random import Random
 from time import monotonic
 
 from arena.games import Color, Game, State
+from arena.games.conformance import OutOfTime, Trial
 from arena.games.faults import RulesFault, is_built_in
 from arena.games.source import source_of
-from arena.match.conformance import OutOfTime, Trial
 from arena.match.job import Job
 from arena.match.record import End, Record
 from arena.match.referee import play_match

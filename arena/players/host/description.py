@@ -1,4 +1,4 @@
-"""What a registered bot says of itself: `python -m arena.players.host.describe module:Class`.
+"""What a registered bot says of itself: `python -m arena.players.host.description module:Class`.
 
 It takes a process of its own, because a broken plugin may hang or exit when it is imported.
 """
@@ -13,8 +13,8 @@ from pkgutil import resolve_name
 
 from arena.players.bot import Bot
 from arena.players.failure import explain
-from arena.players.host.__main__ import claim_pipes
 from arena.players.host.bot_class import parameters
+from arena.players.host.streams import claim_pipes
 from arena.specs import write_scalar
 
 TIMEOUT = 10  # seconds
