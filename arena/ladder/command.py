@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from arena.tournament.run import Options
 
 MOST_MATCHES = 10_000_000
-out_option = shared.out_option("The ladder's folder.  [default: $ARENA_LADDER, or results/ladder]")
+ladder_option = shared.out_option(
+    "The ladder's folder.  [default: $ARENA_LADDER, or results/ladder]"
+)
 
 
 def matches_option(least: int) -> Callable[[shared.F], shared.F]:
@@ -55,7 +57,7 @@ def command() -> None:
 @shared.size_option
 @shared.time_option
 @shared.seed_option
-@out_option
+@ladder_option
 @shared.workers_option
 @shared.cluster_option
 @shared.sandbox_option
@@ -108,7 +110,7 @@ def add(
 @click.argument("version", required=False)
 @matches_option(2)
 @click.option("--seed", type=int, hidden=True)
-@out_option
+@ladder_option
 @shared.workers_option
 @shared.cluster_option
 @shared.sandbox_option
@@ -148,7 +150,7 @@ def play(
 @command.command()
 @click.argument("versions", metavar="VERSION...", nargs=-1, required=True)
 @click.option("--undo", is_flag=True, help="Let a retired version play again.")
-@out_option
+@ladder_option
 @shared.format_option
 def retire(versions: tuple[str, ...], undo: bool, out: Path | None, form: str) -> None:
     """Stop playing a version. Its matches and files stay.
@@ -168,7 +170,7 @@ def retire(versions: tuple[str, ...], undo: bool, out: Path | None, form: str) -
 
 
 @command.command()
-@out_option
+@ladder_option
 @shared.format_option
 def show(out: Path | None, form: str) -> None:
     """Print the versions with their Elo, and the latest verdict.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from arena.formats.base import BadSetting, Format, Settings
 from arena.formats.summary import Summary
-from arena.players.versions import out_option
+from arena.players.versions import out_argument
 from arena.seeds import derive
 from arena.store.reader import Bye
 from arena.store.schedule import Extent, Pair, Result, Transcript
@@ -151,7 +151,7 @@ class Ladder(Format):
         from arena.ladder.findings import with_findings
 
         return with_findings(
-            super().summary(transcript, matches), self, matches, out_option(transcript.folder)
+            super().summary(transcript, matches), self, matches, out_argument(transcript.folder)
         )
 
 

@@ -9,7 +9,7 @@ from arena.errors import InputError
 from arena.ladder.candidate import Candidate, outside_files
 from arena.ladder.folder import LadderState
 from arena.players.lookup import locate
-from arena.players.versions import Version, out_option
+from arena.players.versions import Version, out_argument
 from arena.tournament.loop import RunObserver
 from arena.tournament.preflight import CannotStart
 from arena.wording import counted, few
@@ -32,7 +32,7 @@ def add(
         again = f"retire {same.name} --undo" if retired else f"play {same.name}"
         observer.note(
             f"Nothing was added: this is {same.name}, with the same files and parameters. "
-            f"For more of its matches: arena ladder {again}{out_option(state.folder)}"
+            f"For more of its matches: arena ladder {again}{out_argument(state.folder)}"
         )
         return None
     if len(state.names) >= MAX_BOTS:
@@ -50,10 +50,10 @@ def play(
 ) -> LadderState:
     """Plan more matches. A repeated command finishes those that it planned before."""
     if version and state.known(version) in state.retired:
-        undo = f"arena ladder retire {version} --undo{out_option(state.folder)}"
+        undo = f"arena ladder retire {version} --undo{out_argument(state.folder)}"
         raise InputError(f"{version} is retired; bring it back: {undo}")
     if len(state.active) < 2:
-        add = f"arena ladder add BOT{out_option(state.folder)}"
+        add = f"arena ladder add BOT{out_argument(state.folder)}"
         raise InputError(f"it takes two versions to play; add one: {add}")
     budget = state.budget
     if state.left and version in (None, budget.newcomer) and matches in (None, 2 * budget.pairs):
@@ -84,7 +84,7 @@ def refusal(error: CannotStart, folder: Path) -> InputError:
     return InputError(
         f"{error}\nUndo what changed, or retire what cannot play. "
         "Retiring keeps the matches so far: "
-        f"arena ladder retire {' '.join(error.bots)}{out_option(folder)}"
+        f"arena ladder retire {' '.join(error.bots)}{out_argument(folder)}"
     )
 
 

@@ -105,7 +105,7 @@ def ladder_folder() -> Path:
     return Path(os.environ.get("ARENA_LADDER") or DEFAULT_LADDER)
 
 
-def out_option(ladder: Path) -> str:
+def out_argument(ladder: Path) -> str:
     """What a suggested command needs, to reach this ladder."""
     is_default = ladder.resolve() == ladder_folder().resolve()
     return "" if is_default else f" --out {shlex.quote(str(ladder))}"
