@@ -77,7 +77,7 @@ def run_tournament(
         raise
     data = build_report([folder])
     if report:
-        from arena.report.files import write_report
+        from arena.report.export import write_report
 
         write_report(data, folder)
     for warning in data.warnings:

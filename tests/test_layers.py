@@ -12,7 +12,7 @@ from arena.formats import FORMATS
 
 ROOT = Path(__file__).parents[1]
 # Each may import only from those before it.
-CORE = ["errors", "wording", "labels", "seeds", "specs", "plugins", "origin"]
+CORE = ["errors", "wording", "labels", "seeds", "specs", "atomic", "plugins", "origin"]
 CORE += ["games", "board", "players", "match", "pettingzoo", "stats", "store", "config", "formats"]
 CORE += ["execution", "tournament", "web", "replay", "report", "api", "__init__", "cli", "__main__"]
 FEATURES = ["check", "play", "watch", "analysis", "tuning", "ladder", "balance", "submissions"]

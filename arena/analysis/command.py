@@ -11,8 +11,9 @@ from unicodedata import normalize
 
 import click
 
-from arena.cli.options import bot_option, complete_game, format_option, sandbox_option
+from arena.cli.options import bot_option, format_option, moves_options, sandbox_option
 from arena.cli.output import note
+from arena.cli.replay import given_replay, read_id
 from arena.errors import ArenaError, InputError, did_you_mean, quoted
 from arena.wording import counted, printable
 
@@ -32,7 +33,7 @@ LIMIT = 5
     "--limit",
     type=click.IntRange(1),
     metavar="N",
-    help="Analyse at most this many matches.  [default: ",
+    help=f"Analyse at most this many matches.  [default: {LIMIT}, or every ID]",
 )
 @bot_option("--by", "The bot that judges the moves.  [default: champion where it plays, else mcts]")
 @click.option(
@@ -42,20 +43,7 @@ LIMIT = 5
     metavar="T",
     help="How long the judge thinks about each move.",
 )
-@click.option(
-    "--game",
-    metavar="G",
-    shell_complete=complete_game,
-    help="The game in which --moves were played.",
-)
-@click.option(
-    "--size", metavar="N", type=int, help="The board size for --moves.  [default: the game's]"
-)
-@click.option(
-    "--moves",
-    metavar="TEXT",
-    help="Analyse these moves instead of a stored match. Move numbers and commas are optional.",
-)
+@moves_options
 @click.option(
     "--workers",
     type=click.IntRange(1, 4096),
@@ -98,10 +86,9 @@ def command(
       arena analyse --game swarm --size 3 --moves "1. c3 c4 2. b3"
     """
     from arena.analysis.judge import LIMITS, Judge
-    from arena.analysis.progress import AnalysisDisplay
     from arena.analysis.run import analyse
     from arena.analysis.text import analysis_blocks, analysis_json
-    from arena.cli.given_match import given_replay
+    from arena.cli.progress import Meter
     from arena.execution.local import available_cores
     from arena.players.built_in import strongest_bot
     from arena.players.lookup import find_bot
@@ -139,8 +126,8 @@ def command(
         limits = prepared(replace(LIMITS, sandbox=sandbox), [judge.program])
         return Judge(judge, control.seconds, seed, limits)
 
-    with AnalysisDisplay() as display:
-        matches = analyse(replays, judge_for, results, workers or available_cores(), display)
+    with Meter() as meter:
+        matches = analyse(replays, judge_for, results, workers or available_cores(), meter)
     if form == "json":
         click.echo(json.dumps(analysis_json(matches, commands), indent=2))
     elif matches:
@@ -157,7 +144,6 @@ def _stored(
 ) -> tuple[list[Replay], bool]:
     """The matches, and whether the folder says where their bots are."""
     from arena.analysis.run import telling_matches
-    from arena.cli.given_match import read_id
     from arena.replay.replay import stored_replay
     from arena.store.reader import open_store
 

@@ -17,7 +17,7 @@ from arena.players.process.cache import ProcessCache
 from arena.players.process.client import UgiClient
 from arena.players.process.probe import rehearsed
 from arena.players.time_control import TimeControl
-from arena.replay.verdicts import Answer, chance_of
+from arena.replay.analysis import Answer, chance_of
 from arena.seeds import derive
 from arena.wording import one_line
 

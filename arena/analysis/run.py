@@ -8,20 +8,29 @@ from heapq import nsmallest
 from pathlib import Path
 from queue import SimpleQueue
 from time import monotonic
-from typing import Protocol
 from unicodedata import normalize
 
 from arena.analysis.judge import Judge, JudgeFailure, JudgePool
 from arena.analysis.searches import Judging, Search, time_spent
+from arena.analysis.summary import Analysed, id_of
+from arena.cli.progress import Meter
 from arena.errors import InputError
 from arena.games import Color, Game
 from arena.match.record import End
 from arena.players.time_control import write_seconds
-from arena.replay.analysis_files import Work, make_latest, read_work, work_file, write_work
+from arena.replay.analysis import (
+    Analysis,
+    Answer,
+    Work,
+    make_latest,
+    read_work,
+    work_file,
+    write_work,
+)
 from arena.replay.replay import Replay
-from arena.replay.verdicts import Analysed, Analysis, Answer, id_of
 from arena.store.reader import Store
 from arena.store.selection import Listed, Selection, list_matches
+from arena.wording import counted, duration
 
 SAVE_EVERY = 2.0  # seconds
 MOST_FAILURES = 2  # matches in a row, after which the judge is given up
@@ -57,15 +66,6 @@ def telling_matches(store: Store, bot: str | None, limit: int) -> list[int]:
     return [match.id for match in nsmallest(limit, matches, key=order)]
 
 
-class AnalysisObserver(Protocol):
-    def begin(self, matches: int, stored: int, seconds: float) -> None:
-        """So many are to be analysed, in about that time. Not called if all are stored."""
-
-    def progress(self, matches: float) -> None: ...
-
-    def warn(self, message: str) -> None: ...
-
-
 @dataclass(eq=False)
 class _Task:
     replay: Replay
@@ -82,7 +82,7 @@ def analyse(
     judge_for: Callable[[Game], Judge],
     results: Path | None,
     workers: int,
-    observer: AnalysisObserver,
+    meter: Meter,
 ) -> list[Analysed]:
     """In the order given, without those over which the judge failed. `results` keeps the work."""
     judges = {
@@ -93,9 +93,11 @@ def analyse(
     if todo := [task for task in tasks if task.work.analysis is None]:
         for game in dict.fromkeys(task.replay.game for task in todo):
             judges[game].check(game)
-        observer.begin(len(todo), len(tasks) - len(todo), _estimate(todo, workers))
+        reused = f" ({len(tasks) - len(todo):,} more done already)" if todo != tasks else ""
+        work, about = counted(len(todo), "match"), duration(_estimate(todo, workers), rough=True)
+        meter.begin(f"Analysing {work}{reused}, which will take about {about}", len(todo))
         with JudgePool(workers) as pool:
-            _Run(todo, pool, observer).finish()
+            _Run(todo, pool, meter).finish()
     return [Analysed(task.replay, task.work.analysis) for task in tasks if task.work.analysis]
 
 
@@ -119,8 +121,8 @@ def _estimate(tasks: Sequence[_Task], workers: int) -> float:
 
 
 class _Run:
-    def __init__(self, tasks: Sequence[_Task], pool: JudgePool, observer: AnalysisObserver) -> None:
-        self._waiting, self._pool, self._observer = deque(tasks), pool, observer
+    def __init__(self, tasks: Sequence[_Task], pool: JudgePool, meter: Meter) -> None:
+        self._waiting, self._pool, self._meter = deque(tasks), pool, meter
         self._open: dict[_Task, Judging] = {}
         self._answered: SimpleQueue[tuple[_Task, Future[Answer]]] = SimpleQueue()
         self._closed = self._failures = 0
@@ -137,10 +139,16 @@ class _Run:
                     self._advance(task)
                 else:
                     self._take(*self._answered.get())
-                self._observer.progress(self._closed + sum(map(_share_done, self._open)))
+                self._show_progress()
         finally:
             for task in self._open:
                 self._save(task)
+
+    def _show_progress(self) -> None:
+        total = self._closed + len(self._open) + len(self._waiting)
+        done = self._closed + sum(map(_share_done, self._open))
+        status = [self._meter.time_left(done, total - done)] if done > 0.2 else []
+        self._meter.show(done, f"{int(done):,} of {counted(total, 'match')}", status)
 
     def _advance(self, task: _Task) -> None:
         judging = self._open[task]
@@ -162,7 +170,7 @@ class _Run:
         try:
             answer = task.work.answers[str(task.pending.pop(future))] = future.result()
         except JudgeFailure as failure:
-            self._observer.warn(f"match {id_of(task.replay)} is not analysed: {failure}")
+            self._meter.warn(f"match {id_of(task.replay)} is not analysed: {failure}")
             self._failures += 1
             self._close(task)
             return
@@ -197,7 +205,7 @@ class _Run:
                 write_work(task.path, task.work)
             except OSError as error:
                 self._can_save = False
-                self._observer.warn(
+                self._meter.warn(
                     f"the analysis is not kept: cannot write {task.path.parent} ({error.strerror})"
                 )
 

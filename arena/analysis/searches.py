@@ -12,8 +12,8 @@ from inspect import isfunction
 
 from arena.games import State
 from arena.games.solver import Proof, Solver
+from arena.replay.analysis import Answer, Verdict, chance_of, mark_for
 from arena.replay.replay import Replay
-from arena.replay.verdicts import Answer, Verdict, chance_of, mark_for
 
 NATIVE_EFFORT = 80_000  # positions that one attempt may visit
 PYTHON_EFFORT = 4_000  # under rules written in Python, which are some twenty times slower

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import exp
 from statistics import fmean
 from typing import Any
 
-from arena.replay.verdicts import Analysed, Severity, Verdict, accuracy_for
+from arena.replay.analysis import Analysis, Severity, Verdict
+from arena.replay.replay import Replay
 
 PHASES = ("early", "middle", "late")  # thirds of a match's moves
 SHOWN = 3  # of a bot's worst moments, and of its disagreements
@@ -15,6 +17,25 @@ PLURALS = {
     Severity.MISTAKE: "mistakes",
     Severity.BLUNDER: "blunders",
 }
+
+
+def accuracy_for(loss: float) -> float:
+    """From 0 to 100, by the formula of Lichess."""
+    return min(max(103.1668 * exp(-4.3544 * loss) - 3.1669, 0.0), 100.0)
+
+
+@dataclass(frozen=True, slots=True)
+class Analysed:
+    replay: Replay
+    analysis: Analysis
+
+    @property
+    def id(self) -> int:
+        return id_of(self.replay)
+
+
+def id_of(replay: Replay) -> int:
+    return replay.record.id if replay.record else 1
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from arena.analysis.summary import PHASES, PLURALS, Moment, MoveTally, by_bot, moments
-from arena.replay.verdicts import Analysed, chance_text, verdict_text
+from arena.analysis.summary import PHASES, PLURALS, Analysed, Moment, MoveTally, by_bot, moments
+from arena.replay.analysis import chance_text, verdict_text
 from arena.report.layout import Block, Code, Column, Heading, Table
 from arena.wording import counted, one_line, percent
 

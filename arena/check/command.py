@@ -28,7 +28,9 @@ RULES_SECONDS = 5.0  # for a game's file, before bots are tested on it
     help="Test the bot on this game only.  [default: all that the bot plays]",
 )
 @click.option("--size", type=int, metavar="N", help="Test on this board size only.  [default: all]")
-@click.option("--time", metavar="T", help="The time limit for the bot.  [default: ")
+@click.option(
+    "--time", metavar="T", help=f"The time limit for the bot.  [default: {' and '.join(TIMES)}]"
+)
 @click.option(
     "--sandbox/--no-sandbox",
     default=None,

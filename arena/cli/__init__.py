@@ -20,14 +20,14 @@ from arena.games.faults import rules_blamed
 # it runs, so that `arena --help` is quick and no plugin can break it.
 JOBS = {
     "Write a bot": {
-        "new-bot": "arena.cli.new_bot:command",
+        "new-bot": "arena.cli.bots:new_bot_command",
         "check": "arena.check.command:command",
         "play": "arena.play.command:command",
-        "engine": "arena.cli.engine:command",
+        "engine": "arena.cli.bots:engine_command",
         "bots": "arena.cli.installed:bots_command",
     },
     "Improve it": {
-        "duel": "arena.cli.duel:command",
+        "duel": "arena.cli.run:duel_command",
         "ladder": "arena.ladder.command:command",
         "tune": "arena.tuning.command:command",
         "analyse": "arena.analysis.command:command",
@@ -35,7 +35,7 @@ JOBS = {
     },
     "Run a tournament": {
         "unpack": "arena.submissions.command:command",
-        "run": "arena.cli.run:command",
+        "run": "arena.cli.run:run_command",
         "watch": "arena.watch.command:command",
         "redo": "arena.cli.matches:redo_command",
     },
@@ -43,8 +43,8 @@ JOBS = {
         "report": "arena.cli.report:command",
         "matches": "arena.cli.matches:matches_command",
         "replay": "arena.cli.replay:command",
-        "export": "arena.cli.records:export_command",
-        "import": "arena.cli.records:import_command",
+        "export": "arena.cli.matches:export_command",
+        "import": "arena.cli.matches:import_command",
     },
     "Design a game": {
         "balance": "arena.balance.command:command",

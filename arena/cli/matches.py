@@ -1,13 +1,21 @@
-"""`arena matches` and `arena redo`, which select stored matches by the same options."""
+"""The commands that list, set aside, export and import the matches of a results folder."""
 
+import shlex
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from arena.cli.options import formats_option
 from arena.cli.output import note, stop_when_unread, warn
 from arena.match.record import End
+from arena.wording import counted, few
+
+if TYPE_CHECKING:
+    from arena.store.reader import Board
+    from arena.store.selection import Listed
 
 _bot_option = click.option("--bot", metavar="B", help="Select the matches that this bot played.")
 _end_option = click.option(
@@ -32,14 +40,13 @@ def matches_command(results: Path, **conditions: Any) -> None:
     Example:
       arena matches results/demo --loser mcts --game swarm
     """
-    from arena.report.match_list import match_lines
     from arena.store.reader import open_store
     from arena.store.selection import Selection, list_matches
 
     stop_when_unread()
     with open_store(results) as store:
         matches = list_matches(store, Selection(**conditions))
-        lines = match_lines(
+        lines = _match_lines(
             matches, store.bots().values(), store.boards().values(), store.last_id()
         )
         if header := next(lines, None):
@@ -47,6 +54,33 @@ def matches_command(results: Path, **conditions: Any) -> None:
             sys.stdout.writelines(lines)
         else:
             note("No match fits." if store.played() else "No match has been played yet.")
+
+
+def _match_lines(
+    matches: Iterable["Listed"], bots: Iterable[str], boards: Iterable["Board"], last_id: int | None
+) -> Iterator[str]:
+    """A header and a line for each match; nothing at all if there is no match.
+
+    The other arguments give the columns' widths, so that printing can start at once.
+    """
+    from rich.cells import cell_len
+
+    from arena.report.layout import pad
+
+    names = max(map(cell_len, ["Winner", *bots]))
+    labels = max(map(cell_len, ["Board", *(board.label for board in boards)]))
+    ids = max(len(str(last_id)), 2)
+
+    def line(id_: object, round_: object, board: str, *bots: str, end: str, moves: object) -> str:
+        players = "  ".join(pad(bot, names) for bot in bots)
+        return f"{id_:>{ids}}  {round_:>5}  {pad(board, labels)}  {players}  {end:<7}  {moves:>5}\n"
+
+    for index, match in enumerate(matches):
+        if index == 0:
+            yield line("Id", "Round", "Board", "Black", "White", "Winner", end="End", moves="Moves")
+        winner = {"black": match.black, "white": match.white, None: "(draw)"}[match.winner]
+        players = (match.black, match.white, winner)
+        yield line(match.id, match.round, match.board, *players, end=match.end, moves=match.length)
 
 
 @click.command("redo")
@@ -68,7 +102,6 @@ def redo_command(results: Path, ids: tuple[int, ...], bot: str | None, end: str 
     """
     from arena.store.redo import set_aside
     from arena.store.selection import Selection
-    from arena.wording import counted, few
 
     if not ids and bot is None and end is None:
         raise click.UsageError("say which matches: give ids, --bot or --end")
@@ -83,3 +116,61 @@ def redo_command(results: Path, ids: tuple[int, ...], bot: str | None, end: str 
         return
     click.echo(f"Set aside {counted(len(done.ids), 'match')}: {few(done.ids, 20)}")
     note("The next run plays them again. If you have fixed a bot, run with --allow-changed.")
+
+
+@click.command("export")
+@click.argument("results", type=click.Path(path_type=Path))
+@formats_option(
+    "jsonl",
+    "csv",
+    "pgn",
+    help="JSON Lines for `arena import`, CSV for spreadsheets, PGN for Ordo and BayesElo.",
+)
+@click.option(
+    "--set-aside", is_flag=True, help="Print only the matches that `arena redo` set aside."
+)
+@click.option("--notes", is_flag=True, help="Add what the bots said and printed with each move.")
+def export_command(results: Path, form: str, set_aside: bool, notes: bool) -> None:
+    """Export the record of every match to standard output.
+
+    The records are printed in order of id.
+
+    \b
+    Example:
+      arena export results/demo > demo.jsonl
+    """
+    from arena.store.exporter import export
+    from arena.store.reader import open_store
+    from arena.store.redo import set_aside_records
+
+    if notes and form != "jsonl":
+        raise click.UsageError(f"--notes needs --format jsonl: {form} has no place for them")
+    stop_when_unread()
+    with open_store(results) as store:
+        export(store, form, sys.stdout, set_aside_records(store) if set_aside else None, notes)
+
+
+@click.command("import")
+@click.argument("file", type=click.Path(allow_dash=True, path_type=Path))
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The results folder to create.",
+)
+def import_command(file: Path, out: Path) -> None:
+    """Make a results folder from records in JSON Lines.
+
+    Every record is replayed against the rules. If one is wrong, nothing is imported. FILE may
+    be - for standard input.
+
+    \b
+    Example:
+      arena import demo.jsonl --out results/copy
+    """
+    from arena.store.importer import import_records
+
+    count = import_records(Path("/dev/stdin") if str(file) == "-" else file, out)
+    click.echo(f"Imported {counted(count, 'match')} into {out}")
+    note(f"For the ratings: arena report {shlex.quote(str(out))}")

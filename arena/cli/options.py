@@ -44,6 +44,14 @@ def out_option(help: str) -> Callable[[F], F]:
     return click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help=help)
 
 
+def formats_option(*formats: str, help: str = "The format of the output.") -> Callable[[F], F]:
+    """The first is the default."""
+    kind = click.Choice(formats, case_sensitive=False)
+    return click.option(
+        "--format", "form", type=kind, default=formats[0], show_default=True, help=help
+    )
+
+
 game_option = click.option(
     "--game",
     default="swarm",
@@ -83,14 +91,7 @@ seed_option = click.option(
     metavar="N",
     help="The seed for the openings and the bots' random numbers.",
 )
-format_option = click.option(
-    "--format",
-    "form",
-    type=click.Choice(["table", "json"], case_sensitive=False),
-    default="table",
-    show_default=True,
-    help="The format of the output.",
-)
+format_option = formats_option("table", "json")
 fresh_option = click.option(
     "--fresh", is_flag=True, help="Move the old results aside and start again."
 )
@@ -128,3 +129,19 @@ def run_options(command: F) -> F:
     for option in reversed(options):
         command = option(command)
     return command
+
+
+def moves_options(command: F) -> F:
+    """Those of a command that takes pasted moves in place of a stored match."""
+    game = click.option(
+        "--game",
+        metavar="G",
+        shell_complete=complete_game,
+        help="The game in which --moves were played, such as 'cilchefor(pie=false)'.",
+    )
+    moves = click.option(
+        "--moves",
+        metavar="TEXT",
+        help="Use these moves instead of a stored match. Move numbers and commas are optional.",
+    )
+    return game(size_option(moves(command)))

@@ -1,28 +1,23 @@
+"""`arena replay`, and the ways to name one match on the command line."""
+
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from arena.cli.options import moves_options
 from arena.cli.output import note
-from arena.errors import InputError
+from arena.errors import InputError, quoted
+
+if TYPE_CHECKING:
+    from arena.replay.replay import Replay
 
 
 @click.command("replay")
 @click.argument("source", metavar="[RESULTS ID | RECORD.json]", required=False, type=Path)
 @click.argument("match_id", metavar="", required=False)
-@click.option(
-    "--game",
-    metavar="G",
-    help="The game in which --moves were played, such as 'cilchefor(pie=false)'.",
-)
-@click.option(
-    "--size", metavar="N", type=int, help="The board size for --moves.  [default: the game's]"
-)
-@click.option(
-    "--moves",
-    metavar="TEXT",
-    help="Show these moves instead of a stored match. Move numbers and commas are optional.",
-)
+@moves_options
 @click.option("--at", metavar="N", type=int, help="Show the position after move N.")
 @click.option(
     "--out",
@@ -56,9 +51,8 @@ def command(
       arena replay results/demo 17 --out match.html
       arena replay --game swarm --size 3 --moves "1. c3 c4 2. b3"
     """
-    from arena.cli.given_match import given_replay
     from arena.cli.stepper import step_through
-    from arena.replay.analysis_files import latest_analysis
+    from arena.replay.analysis import latest_analysis
     from arena.replay.files import write_replay
     from arena.replay.text import result_text, transcript
 
@@ -77,3 +71,27 @@ def command(
         click.echo(result_text(replay))
     else:
         click.echo(transcript(replay, last if at is None else at, analysis))
+
+
+def given_replay(
+    source: Path | None, match_id: str | None, game: str | None, size: int | None, moves: str | None
+) -> "Replay":
+    """The match that the arguments name: a stored one, a file, or pasted moves."""
+    from arena.games import load_game
+    from arena.match.move_text import read_moves
+    from arena.replay.replay import Replay, read_replay, stored_replay
+
+    if source is not None and (game, size, moves) == (None, None, None):
+        return read_replay(source) if match_id is None else stored_replay(source, read_id(match_id))
+    if source is not None or game is None or moves is None:
+        raise click.UsageError("give RESULTS and ID, or RECORD.json, or --game and --moves")
+    replay = Replay(read_moves(load_game(game, size), moves))
+    if moves.strip() and not replay.moves:
+        raise InputError(f"--moves holds no move: {quoted(moves)}; write them as in 'c3 c4'")
+    return replay
+
+
+def read_id(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 30):
+        raise InputError(f"a match's id is a number, not {text!r}; arena matches lists them")
+    return int(text)

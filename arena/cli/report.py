@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from arena.cli.options import formats_option
 from arena.cli.output import note, warn
 from arena.stats import METHODS
 
@@ -21,14 +22,7 @@ if TYPE_CHECKING:
 
 @click.command("report")
 @click.argument("results", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["table", "json", "csv", "markdown"], case_sensitive=False),
-    default="table",
-    show_default=True,
-    help="The format of the output.",
-)
+@formats_option("table", "json", "csv", "markdown")
 @click.option(
     "--method",
     type=click.Choice(METHODS, case_sensitive=False),
@@ -158,7 +152,7 @@ def _write(report: "Report", folder: Path) -> None:
 
     # Its notes on font and cache folders are nothing that a user of arena need act on.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
-    from arena.report.files import write_report
+    from arena.report.export import write_report
 
     write_report(report, folder)
     note(f"Wrote report.html, ratings.csv and plots/ in {folder}")

@@ -13,9 +13,9 @@ import click
 
 from arena.board.frames import frames_of
 from arena.cli.output import color_allowed
+from arena.replay.analysis import Analysis
 from arena.replay.replay import Replay
 from arena.replay.text import screen
-from arena.replay.verdicts import Analysis
 
 HELP = "left/right: step   up/down: ten moves   Home/End   q: quit and show bots' output"
 FAR = 10**9

@@ -5,7 +5,6 @@ digest, and they are looked up among the texts that this user has loaded or trus
 """
 
 import copyreg
-import os
 import re
 import sys
 from contextlib import suppress
@@ -15,6 +14,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Self
 
+from arena.atomic import write_atomically
 from arena.errors import InputError, did_you_mean, quoted
 from arena.games import faults
 from arena.games.game import Game
@@ -195,9 +195,7 @@ def trust(source: Source) -> None:
     if _read_trusted(source.digest) != source.text:
         path = trusted_path(source.digest)
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(source.text.encode(errors="surrogatepass"))
-        draft.replace(path)
+        write_atomically(path, source.text.encode(errors="surrogatepass"))
 
 
 def trusted_source(digest: str, game: str) -> Source | None:

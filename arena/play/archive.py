@@ -5,8 +5,9 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from arena.atomic import write_atomically
 from arena.errors import ArenaError
-from arena.replay.files import write_replay
+from arena.replay.files import replay_bytes
 from arena.replay.replay import Replay
 
 DEFAULT = Path("results/played/match.json")
@@ -55,7 +56,8 @@ class Archive:
         try:
             self.first.parent.mkdir(parents=True, exist_ok=True)
             self._target = target = self._target or self._claim()
-            _replace(target if final else _record_of(target), self._replay)
+            path = target if final else _record_of(target)
+            write_atomically(path, replay_bytes(self._replay, path.suffix))
             if final and _record_of(target) != target:
                 _record_of(target).unlink(missing_ok=True)
             self.problem = ""
@@ -80,12 +82,3 @@ class Archive:
 
 def _record_of(target: Path) -> Path:
     return target if target.suffix.lower() == ".json" else target.with_name(f"{target.name}.json")
-
-
-def _replace(path: Path, replay: Replay) -> None:
-    draft = path.with_name(f".{os.getpid()}{path.suffix}")
-    try:
-        write_replay(replay, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from arena.cli.interrupts import interrupt_on_hangup
-from arena.cli.options import port_option, sandbox_option
+from arena.cli.options import port_option, sandbox_option, size_option
 from arena.cli.output import announce, note, warn
 from arena.errors import ArenaError, InputError
 
@@ -20,7 +20,7 @@ COLORS = click.Choice(["black", "white"], case_sensitive=False)
 
 @click.command("play")
 @click.argument("name", metavar="GAME")
-@click.option("--size", metavar="N", type=int, help="The board size.  [default: the game's]")
+@size_option
 @click.option(
     "--against",
     metavar="BOT",

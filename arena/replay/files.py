@@ -14,9 +14,9 @@ from arena.errors import InputError
 from arena.games import Color, Game
 from arena.games.square import grid_for
 from arena.labels import short_names
+from arena.replay.analysis import Analysis
 from arena.replay.public import Public
 from arena.replay.replay import NAMELESS, Replay
-from arena.replay.verdicts import Analysis
 from arena.wording import one_line, score_text
 
 SUFFIXES = (".html", ".gif", ".png", ".svg", ".json")
@@ -42,17 +42,25 @@ def write_replay(
     analysis: Analysis | None = None,
     logs: bool = False,
 ) -> None:
+    check_target(path, replay.game)
+    path.write_bytes(replay_bytes(replay, path.suffix, at, analysis, logs))
+
+
+def replay_bytes(
+    replay: Replay,
+    suffix: str,
+    at: int | None = None,
+    analysis: Analysis | None = None,
+    logs: bool = False,
+) -> bytes:
     """`at` is where a page opens, where an animation ends, and what a still picture shows.
     With `logs`, a page holds the bots' output, their errors and local paths."""
-    check_target(path, replay.game)
-    if not logs and path.suffix.lower() != ".json":
+    if not logs and suffix.lower() != ".json":
         public = Public.of_match(replay)
         replay = public(replay)
         analysis = analysis and replace(analysis, judge=public(analysis.judge))
-    content = _content(
-        replay, path.suffix.lower(), len(replay.moves) if at is None else at, analysis
-    )
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    content = _content(replay, suffix.lower(), len(replay.moves) if at is None else at, analysis)
+    return content.encode() if isinstance(content, str) else content
 
 
 def _content(replay: Replay, suffix: str, at: int, analysis: Analysis | None) -> str | bytes:

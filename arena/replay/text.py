@@ -10,9 +10,9 @@ from arena.games import Color, Game
 from arena.games.square import SquareGrid, grid_for
 from arena.labels import short_names
 from arena.match.record import Record
+from arena.replay.analysis import Analysis, verdict_text
 from arena.replay.notes import graph, note_text, printed_lines
 from arena.replay.replay import Replay
-from arena.replay.verdicts import Analysis, verdict_text
 from arena.wording import one_line, printable, score_text
 
 TAIL_LINES = 200

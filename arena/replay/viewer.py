@@ -18,10 +18,10 @@ from arena.board.frames import Frame, Kind, Mark, frames_of
 from arena.board.svg import picture_svg, shapes_svg
 from arena.games import Color, Game, traits_of
 from arena.games.square import AnyGrid, grid_for
+from arena.replay.analysis import SYMBOLS, Analysis, Verdict, chance_of, verdict_text
 from arena.replay.notes import notes_json, values_json
 from arena.replay.replay import Replay
 from arena.replay.text import output_tails
-from arena.replay.verdicts import SYMBOLS, Analysis, Verdict, chance_of, verdict_text
 from arena.web.page import render
 from arena.wording import one_line, printable, score_text
 

@@ -1,13 +1,17 @@
-"""A report for programs and spreadsheets: JSON and CSV."""
+"""A report as JSON and CSV, and as the files that are written beside the results."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import asdict
+from io import StringIO
+from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
 import pandas as pd
 
+from arena.atomic import write_atomically
+from arena.errors import InputError
 from arena.report.report import Report, Section
 from arena.report.warnings import with_remarks
 from arena.store.exporter import write_csv
@@ -15,6 +19,25 @@ from arena.wording import few, one_line
 
 RATING_COLUMNS = ["mu", "sigma", "low", "high"]
 _CHUNK = 20_000  # rows held as Python objects at once
+
+
+def write_report(report: Report, folder: Path) -> None:
+    """Write or replace the report's own files, and touch nothing else."""
+    from arena.report.page import report_page  # late, as JSON and CSV need no drawing
+    from arena.report.plots import draw_plots
+
+    try:
+        (folder / "plots").mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError):
+        raise InputError(
+            f"cannot make the folder {folder / 'plots'}: a file is in the way"
+        ) from None
+    ratings = StringIO()
+    write_ratings_csv(report, ratings)
+    write_atomically(folder / "ratings.csv", ratings.getvalue().encode())
+    write_atomically(folder / "report.html", report_page(report).encode())
+    for name, picture in draw_plots(report):
+        write_atomically(folder / "plots" / f"{name}.png", picture)
 
 
 def write_ratings_csv(report: Report, out: TextIO) -> None:

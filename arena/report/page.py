@@ -10,7 +10,7 @@ from arena.report.page_matches import bytes_in_page, matches_json
 from arena.report.page_replays import game_scripts
 from arena.report.public import PublicReport
 from arena.report.report import Report
-from arena.report.wording import unfinished
+from arena.report.text import unfinished
 from arena.web.page import render
 from arena.wording import one_line
 

@@ -14,8 +14,8 @@ from arena.games import Game, traits_of
 from arena.games.square import SquareGrid, grid_for
 from arena.labels import short_names
 from arena.report.report import Report, Section
+from arena.report.text import apart, rank_rule
 from arena.report.warnings import with_remarks
-from arena.report.wording import apart, rank_rule
 from arena.stats.boards import AlikeMoves, Share, balance_of, pool_first_moves
 from arena.stats.fairness import score_of
 from arena.stats.summaries import pairing_scores

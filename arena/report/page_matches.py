@@ -10,7 +10,7 @@ import pandas as pd
 
 from arena.errors import ArenaError
 from arena.games import traits_of
-from arena.replay.analysis_files import latest_analysis
+from arena.replay.analysis import latest_analysis
 from arena.replay.notes import notes_json
 from arena.replay.public import Public
 from arena.replay.replay import FORFEITS, stored_records

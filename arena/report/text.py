@@ -1,6 +1,6 @@
-"""What the text and Markdown reports say, short and in full."""
+"""A report in words and tables, short and in full. Pages and the live view share its sentences."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
@@ -8,16 +8,30 @@ from typing import Any
 import pandas as pd
 
 from arena.formats.summary import BoardMap, Panel
-from arena.report import wording
 from arena.report.layout import Block, Code, Column, Heading, Notice, Table
 from arena.report.report import Report, Section
 from arena.report.warnings import with_remarks
+from arena.stats import LADDER_ELO
+from arena.stats.duel import TOO_FEW, Duel
+from arena.stats.standings import SURE
 from arena.stats.summaries import CAUSES
-from arena.wording import chance, counted, duration, one_line, percent, points, printable
+from arena.wording import chance, counted, duration, few, one_line, percent, points, printable
 
 WIDEST_CROSS_TABLE = 16  # bots
 _TIE_BREAKS = {"buchholz": "BH", "sonneborn_berger": "SB"}
 CELL_WIDTH = 4  # characters, in a panel's map
+_METHODS = {
+    "trueskill": "TrueSkill",
+    "online": "one pass of TrueSkill",
+    "elo": "Elo",
+    LADDER_ELO: "Elo against the first version",
+}
+_RANK_KEYS = {
+    "buchholz": "Buchholz (BH)",
+    "sonneborn_berger": "Sonneborn-Berger (SB)",
+    "mu": "rating",
+    "head_to_head": "but a bot that won every match is above those it beat",
+}
 
 
 def summary(report: Report) -> Iterator[Block]:
@@ -25,13 +39,13 @@ def summary(report: Report) -> Iterator[Block]:
     said = report.summary
     duel = report.duel if said.standings_lead else None
     yield Heading(report.title, level=1)
-    rule = wording.rank_rule(report, report.overall)
+    rule = rank_rule(report, report.overall)
     yield _extent(report) + (f"\n{rule}" if said.standings_lead else "")
     yield from map(Notice, report.warnings)
     if said.standings_lead:
         yield from _overall(report)
     if duel:
-        yield "\n".join(wording.duel_lines(duel, said.verdict))
+        yield "\n".join(duel_lines(duel, said.verdict))
     for panel in said.panels:
         yield from _panel(panel)
     if said.verdict and not duel:
@@ -49,7 +63,7 @@ def in_full(report: Report) -> Iterator[Block]:
     if report.summary.panels_lead:
         yield from (
             Heading("Standings"),
-            wording.rank_rule(report, report.overall),
+            rank_rule(report, report.overall),
             *_overall(report),
         )
     elif report.summary.panels:
@@ -59,7 +73,7 @@ def in_full(report: Report) -> Iterator[Block]:
     for section in report.boards if len(report.boards) > 1 else ():
         yield Heading(f"{section.label}: {_match_count(section)}")
         if section.ranked_by != report.overall.ranked_by:
-            yield wording.rank_rule(report, section)
+            yield rank_rule(report, section)
         yield standings_table(report, section)
         yield from _details(section)
 
@@ -89,7 +103,7 @@ def _extent(report: Report) -> str:
     played = f"{_match_count(report.overall)} on {where}" if boards else "no matches yet"
     field = f"{counted(bots, 'bot')}, " if report.summary.rates_bots else ""
     text = f"{report.summary.title}, {field}{played}."
-    return f"{text} {wording.unfinished(report)}".rstrip()
+    return f"{text} {unfinished(report)}".rstrip()
 
 
 def _match_count(section: Section) -> str:
@@ -101,7 +115,7 @@ def _match_count(section: Section) -> str:
 def _notes(report: Report) -> Iterator[str]:
     if report.overall.standings["chance_over_next"].notna().any():
         yield "Vs next: chance of being stronger than the bot below (~ is too close to call)."
-    yield from wording.apart(report, report.overall)
+    yield from apart(report, report.overall)
     for title, walkover in (("Byes", False), ("Walkovers", True)):
         if byes := [bye for bye in report.byes if bye.walkover == walkover]:
             listed = (f"{bye.bot} (round {bye.round}, +{points(bye.points)})" for bye in byes)
@@ -203,3 +217,52 @@ def map_lines(board: BoardMap) -> list[str]:
         first, last = one_line(row[0].name), one_line(row[-1].name)
         lines.append(f"{indent}{first:>{name_width}}{line.removeprefix(indent)}   {last}")
     return lines
+
+
+def rank_rule(report: Report, section: Section) -> str:
+    return f"Ranked by {rank_keys(report, section)}; rated by {_METHODS[report.method]}."
+
+
+def rank_keys(report: Report, section: Section) -> str:
+    keys = ", ".join(_RANK_KEYS.get(key, key) for key in section.ranked_by)
+    overruled = section.ranked_by[0] != report.summary.ranked_by[0]
+    return f"{keys}, as the bots have not had the same chances" if overruled else keys
+
+
+def apart(report: Report, section: Section) -> Iterator[str]:
+    """Whose ratings do not compare."""
+    if section.groups > 1:
+        yield (
+            "Bots of different groups never met, or played different games: their ratings "
+            "cannot be compared."
+        )
+    if section is report.overall and (bots := report.rated_by_board):
+        yield f"Rated only on each board, as some bots have no game in common: {few(bots)}."
+
+
+def unfinished(report: Report) -> str:
+    """Empty if nothing is left."""
+    played, planned = report.played, report.summary.planned
+    left = f"Unfinished: {played:,} of {planned:,} scheduled matches are played."
+    return left if played < planned else ""
+
+
+def duel_lines(duel: Duel, verdict: Sequence[str]) -> list[str]:
+    drawn = f", {duel.draws} drawn" if duel.draws else ""
+    basis = f"from {counted(sum(duel.pairs), 'distinct pair')}" if duel.pairs else "match by match"
+    lines = [
+        f"Score of {duel.first} against {duel.second}: "
+        f"{points(duel.points)} to {points(duel.matches - duel.points)} "
+        f"({duel.points / duel.matches:.1%}{drawn})",
+    ]
+    if duel.elo is None or duel.chance is None:
+        return [*lines, TOO_FEW, *verdict]
+    lines += [
+        f"Elo difference: {duel.elo:+z.1f} +/- {duel.margin:.1f} (95%, {basis})",
+        f"Chance that {duel.first} is stronger: {chance(duel.chance)}",
+    ]
+    if verdict:
+        return [*lines, *verdict]
+    if 1 - SURE <= duel.chance <= SURE:
+        return [*lines, "These matches cannot tell the two apart."]
+    return [*lines, f"Verdict: {duel.first if duel.chance > 0.5 else duel.second} is stronger."]

@@ -7,8 +7,7 @@ from arena.formats.summary import Chart, Column
 from arena.labels import short_names
 from arena.match.record import End, Record
 from arena.replay.replay import FORFEITS
-from arena.report.text import standings_table
-from arena.report.wording import duel_lines, rank_keys
+from arena.report.text import duel_lines, rank_keys, standings_table
 from arena.watch.watcher import Figures, Phase, Round, Snapshot
 from arena.wording import counted, duration, one_line, points
 

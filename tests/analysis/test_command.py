@@ -11,7 +11,7 @@ from arena.analysis.run import telling_matches
 from arena.match.move_text import read_moves
 from arena.match.record import End
 from arena.players.notes import Note
-from arena.replay.analysis_files import latest_analysis
+from arena.replay.analysis import latest_analysis
 from arena.replay.replay import replay_of, stored_replay
 from arena.store.reader import open_store
 from tests.analysis.matches import played, record_of

@@ -7,9 +7,10 @@ import pytest
 from arena import load_game
 from arena.analysis import searches
 from arena.analysis.searches import Judging
+from arena.analysis.summary import accuracy_for
 from arena.match.move_text import read_moves
+from arena.replay.analysis import Answer, mark_for
 from arena.replay.replay import Replay
-from arena.replay.verdicts import Answer, accuracy_for, mark_for
 from tests.analysis.matches import record_of
 
 

@@ -33,6 +33,7 @@ def test_the_script_and_the_module_are_one_command(arena):
 def test_every_help_has_an_example_that_the_command_accepts(name):
     command = group.get_command(click.Context(group), name)
     text = command.get_help(click.Context(command))
+    assert text.count("[") == text.count("]"), "a default is cut short"
     examples = re.findall(rf"^ +arena {name}\b(.*)", text.partition("Example")[2], re.MULTILINE)
     assert examples
     for example in examples:

@@ -7,7 +7,7 @@ from matplotlib.text import Text
 from PIL import Image
 
 from arena.match.record import End
-from arena.report.files import write_report
+from arena.report.export import write_report
 from arena.report.page import report_page
 from arena.report.plots import PLOTS, draw_plots, house_style
 from arena.report.report import build_report

@@ -8,8 +8,10 @@ import pytest
 
 from arena import load_results
 from arena.match.record import End
-from arena.report.export import ratings_rows
+from arena.report.export import ratings_rows, write_json
+from arena.report.layout import as_markdown
 from arena.report.report import build_report
+from arena.report.text import in_full
 from arena.watch.text import fitted
 from arena.watch.watcher import watching
 from tests.leagues import league, match
@@ -44,29 +46,31 @@ def remarked(text, remark):
     return [row[1] for row in rows]
 
 
-def test_two_versions_get_no_silent_mark(run, arena, tmp_path):
+def test_a_resubmission_gets_no_silent_mark_until_all_its_matches_are_played_again(
+    run, arena, tmp_path
+):
     assert "Remarks" not in run(0, rounds=1)
+    assert remarked(run(-1, rounds=1), UNPLAYED) == ["ada"]
+    assert reasons((tmp_path / "out/ratings.csv").read_text()) == {"ada": UNPLAYED, "random": ""}
+
     assert remarked(run(-1, rounds=2), MIXES) == ["ada"]
     expected = {"ada": MIXES, "random": ""}
     assert reasons((tmp_path / "out/ratings.csv").read_text()) == expected
     (tmp_path / "roster.csv").write_text("id,bot\n1,ada\n2,random\n")
     marks = arena("report", "out", "--format", "csv", "--roster", "roster.csv")
     assert reasons(marks.stdout) == expected
-    document = json.loads(arena("report", "out", "--format", "json").stdout)
+    report, written = build_report([tmp_path / "out"]), StringIO()
+    write_json(report, written)
+    document = json.loads(written.getvalue())
     for section in document, document["boards"]["swarm-3"]:
         assert {row["bot"]: row["remarks"] for row in section["standings"]} == expected
     standings = load_results(tmp_path / "out").standings
     assert standings.set_index("bot")["remarks"].to_dict() == expected
-    assert remarked(arena("report", "out", "--format", "markdown").stdout, MIXES) == ["ada"]
+    assert remarked(as_markdown(in_full(report)), MIXES) == ["ada"]
     assert remarked(arena("watch", "out").stdout, MIXES) == ["ada"]
 
-
-def test_a_resubmission_that_never_played_gets_no_silent_mark(run, arena, tmp_path):
-    run(0, rounds=1)
-    assert remarked(run(-1, rounds=1), UNPLAYED) == ["ada"]
-    assert reasons((tmp_path / "out/ratings.csv").read_text()) == {"ada": UNPLAYED, "random": ""}
     arena("redo", "out", "--bot", "ada")
-    assert "Remarks" not in run(-1, rounds=1)
+    assert "Remarks" not in run(-1, rounds=2)
 
 
 def changed(folder, played, present, end=End.RULES, **settings):

@@ -8,8 +8,7 @@ import pytest
 
 from arena.errors import InputError
 from arena.match.record import End
-from arena.report.export import write_ratings_csv
-from arena.report.files import write_report
+from arena.report.export import write_ratings_csv, write_report
 from arena.report.grades import grade_sheet
 from arena.report.report import build_report
 from arena.report.roster import read_roster

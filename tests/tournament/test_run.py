@@ -10,7 +10,7 @@ import pytest
 
 from arena.errors import ArenaError, InputError
 from arena.report.report import build_report
-from arena.report.wording import unfinished
+from arena.report.text import unfinished
 from arena.store.importer import verify
 from arena.store.reader import open_store
 from arena.store.writer import write_store

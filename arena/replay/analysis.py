@@ -1,12 +1,31 @@
-"""What an analysis says of each move. The marks and the accuracy are those of Lichess."""
+"""What an analysis says of each move, and its files. Replays and reports show it.
 
-from dataclasses import dataclass
+The marks are those of Lichess. A results folder has a file in `analysis/` for each match and judge.
+It is named after all that its contents depend on, so it is never stale, and it is replaced in one
+step, so that nobody needs a lock.
+"""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass, field
 from enum import StrEnum
-from math import exp
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from arena.atomic import write_atomically
 from arena.games import Color
+from arena.games.digests import rules_digests
 from arena.replay.replay import Replay
 from arena.wording import chance, one_line
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+FOLDER = "analysis"
+METHOD = 1  # raise it when the same answers would give other verdicts, or the files change
 
 
 class Severity(StrEnum):
@@ -20,11 +39,6 @@ THRESHOLDS = {Severity.BLUNDER: 0.15, Severity.MISTAKE: 0.10, Severity.INACCURAC
 
 def mark_for(loss: float) -> Severity | None:
     return next((mark for mark, least in THRESHOLDS.items() if round(loss, 6) >= least), None)
-
-
-def accuracy_for(loss: float) -> float:
-    """From 0 to 100."""
-    return min(max(103.1668 * exp(-4.3544 * loss) - 3.1669, 0.0), 100.0)
 
 
 def chance_of(color: Color, black: float) -> float:
@@ -76,20 +90,6 @@ class Analysis:
         return max(marked, key=lambda v: (v.number >= even, v.loss), default=None)
 
 
-@dataclass(frozen=True, slots=True)
-class Analysed:
-    replay: Replay
-    analysis: Analysis
-
-    @property
-    def id(self) -> int:
-        return id_of(self.replay)
-
-
-def id_of(replay: Replay) -> int:
-    return replay.record.id if replay.record else 1
-
-
 SYMBOLS = {Severity.INACCURACY: "?!", Severity.MISTAKE: "?", Severity.BLUNDER: "??"}
 _EXACT = {0.0: "lost", 0.5: "drawn", 1.0: "won"}
 
@@ -111,3 +111,63 @@ def verdict_text(verdict: Verdict) -> str:
 
 def chance_text(verdict: Verdict, value: float | None) -> str:
     return "-" if value is None else _EXACT[value] if verdict.proven else chance(value)
+
+
+@dataclass
+class Work:
+    """The judge's answers so far and, once they are all there, the analysis."""
+
+    answers: dict[str, Answer] = field(default_factory=dict)
+    analysis: Analysis | None = None
+
+
+@cache
+def _codec() -> "TypeAdapter[Work]":
+    from pydantic import TypeAdapter  # late, so that a replay with no analysis stays quick
+
+    return TypeAdapter(Work)
+
+
+def work_file(results: Path, replay: Replay, *judge: str | int) -> Path:
+    return results / FOLDER / f"{_match_key(replay)}-{_digest(*judge)}.json"
+
+
+def read_work(path: Path) -> Work:
+    """A file that is missing or damaged holds nothing, so its work is done again."""
+    try:
+        return _codec().validate_json(path.read_bytes())
+    except (OSError, ValueError):
+        return Work()
+
+
+def write_work(path: Path, work: Work) -> None:
+    """Raises `OSError`."""
+    path.parent.mkdir(exist_ok=True)
+    write_atomically(path, _codec().dump_json(work))
+
+
+def make_latest(path: Path) -> None:
+    with suppress(OSError):
+        os.utime(path)
+
+
+def latest_analysis(results: Path, replay: Replay) -> Analysis | None:
+    """The finished analysis of this match that was last asked for, by any judge."""
+    folder = results if results.is_dir() else results.parent  # it may be named by its database
+    if not (folder / FOLDER).is_dir():  # a report asks for thousands of matches
+        return None
+    with suppress(OSError):
+        paths = (folder / FOLDER).glob(f"{_match_key(replay)}-*.json")
+        for path in sorted(paths, key=os.path.getmtime, reverse=True):
+            if analysis := read_work(path).analysis:
+                return analysis
+    return None
+
+
+def _match_key(replay: Replay) -> str:
+    opening = replay.record.opening if replay.record else 0
+    return _digest(METHOD, str(replay.game), rules_digests([replay.game]), opening, replay.moves)
+
+
+def _digest(*parts: object) -> str:
+    return blake2b(json.dumps(parts, sort_keys=True).encode(), digest_size=8).hexdigest()
