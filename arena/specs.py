@@ -10,6 +10,7 @@ _CALL = re.compile(
 )
 PARAM_NAME = r"""\w[^=,()"']*?"""  # an engine's option may be called Bonus[0][1] or Eval.Pawn
 _PARAM = re.compile(rf"""\s*({PARAM_NAME})\s*=\s*("[^"]*"|'[^']*'|[^,]*?)\s*(?:,\s*|$)""")
+PYTHON_FILE = re.compile(r"(?P<path>.+\.py)(?::(?P<attribute>\w+))?", re.IGNORECASE | re.DOTALL)
 _NUMBER = re.compile(r"[-+]?(\d[\d_]{0,30}\.?\d*|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
 _PLAIN = re.compile(r"[\w./-]+")
 _WORDS = {"true": True, "false": False, "null": None}

@@ -17,8 +17,6 @@ OUTPUT_LINES = 8
 _INDENT = " " * 5
 # In the stack of a late bot, these would crowd out its own lines.
 _OWN_FRAME = re.compile(rf' +File "(<frozen|{re.escape(str(Path(__file__).parents[1]))}/).*\d in ')
-# The imitation of the sandbox raises its errors where the system would, which has no frames.
-_AUDIT_FRAME = re.compile(r'  File ".*/arena/players/host/audit\.py", .*\n(    .*\n)*')
 
 
 def finding_lines(finding: Finding, earlier: Sequence[Finding]) -> list[str]:
@@ -51,8 +49,8 @@ def finding_lines(finding: Finding, earlier: Sequence[Finding]) -> list[str]:
 
 def verdict(name: str, findings: Sequence[Finding]) -> str:
     name = one_line(name)
-    if failed := [str(finding.number) for finding in findings if finding.faults]:
-        return f"{name} failed {'checks' if len(failed) > 1 else 'check'} {', '.join(failed)}."
+    if failed := [finding for finding in findings if finding.faults]:
+        return f"{name} failed {_checks(failed)}."
     sizes: dict[str, list[str]] = {}
     for board in findings[0].boards:
         sizes.setdefault(board.name, []).append(str(board.size))
@@ -82,22 +80,23 @@ def rules_lines(finding: RulesFinding) -> list[str]:
 
 
 def rules_verdict(boards: Sequence[object], findings: Sequence[RulesFinding]) -> str:
-    def numbers(chosen: list[RulesFinding]) -> str:
-        listed = ", ".join(str(finding.number) for finding in chosen)
-        return f"{'checks' if len(chosen) > 1 else 'check'} {listed}"
-
     if failed := [finding for finding in findings if finding.cause]:
-        return f"The rules failed {numbers(failed)}."
+        return f"The rules failed {_checks(failed)}."
     if cut := [finding for finding in findings if finding.unfinished]:
-        return f"No fault was found, but time ran out in {numbers(cut)}; allow more with --time."
+        return f"No fault was found, but time ran out in {_checks(cut)}; allow more with --time."
     return f"The rules passed on {one_line(', '.join(map(str, boards)))}."
+
+
+def _checks(findings: Sequence[Finding | RulesFinding]) -> str:
+    numbers = ", ".join(str(finding.number) for finding in findings)
+    return f"{'checks' if len(findings) > 1 else 'check'} {numbers}"
 
 
 def _details(fault: Fault) -> list[str]:
     lines = _paragraph(fault.advice)
     if fault.position:
         lines.append(f"{_INDENT}{printable(fault.position)}")
-    printed = _AUDIT_FRAME.sub("", printable(fault.output)).strip().splitlines()
+    printed = printable(fault.output).strip().splitlines()
     printed = [line for line in printed if not _OWN_FRAME.match(line)]
     if printed := [line for line in printed if line != f"The bot {fault.message}"]:
         where = ", at the end" if len(printed) > OUTPUT_LINES else ""

@@ -1,11 +1,11 @@
 """Moves as numbered actions, for agents whose choices come from a fixed set."""
 
-import re
 from collections import defaultdict
 from functools import lru_cache
 
 from arena.errors import quoted
 from arena.games.game import Game
+from arena.games.grid import cell_pattern
 from arena.games.position import PASS, SWAP
 from arena.games.state import IllegalMoveError, State
 
@@ -16,8 +16,7 @@ class Actions:
     """A board's actions: its cells, `pass`, `swap`, then any opening moves that name no cell."""
 
     def __init__(self, game: Game) -> None:
-        longest_first = sorted(game.cells, key=len, reverse=True)
-        self._cell = re.compile("|".join(map(re.escape, longest_first)))
+        self._cell = cell_pattern(game.cells)
         words = [move for move in game.new_state().legal_moves() if not self._cell.search(move)]
         self.names = tuple(dict.fromkeys([*game.cells, PASS, SWAP, *words]))
         self._numbers = {name: number for number, name in enumerate(self.names)}

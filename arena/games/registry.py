@@ -30,9 +30,8 @@ from arena.games.source import (
 from arena.games.traits import Traits
 from arena.origin import foreign_folder
 from arena.plugins import BUILT_IN_GAMES as BUILT_IN
-from arena.specs import join_spec, split_spec
+from arena.specs import PYTHON_FILE, join_spec, split_spec
 
-_FILE = re.compile(r"(?P<path>.+\.py)(?::(?P<attribute>\w+))?", re.IGNORECASE | re.DOTALL)
 _TRIAL_MOVES = 500
 
 
@@ -68,13 +67,13 @@ def stored_game(name: str, size: int, options: dict[str, Any], rules: str | None
 
 def game_file(spec: str) -> tuple[Path, str] | None:
     """The file that a spec names, and the class if it names one."""
-    found = _FILE.fullmatch(split_spec(spec)[0])
+    found = PYTHON_FILE.fullmatch(split_spec(spec)[0])
     return (Path(os.path.expanduser(found["path"])), found["attribute"] or "") if found else None  # noqa: PTH111
 
 
 def relative_to(base: Path, spec: str) -> str:
     """A spec that was written in the folder `base`, as it reads from the working directory."""
-    found = _FILE.fullmatch(split_spec(spec)[0])
+    found = PYTHON_FILE.fullmatch(split_spec(spec)[0])
     if not found or found["path"].startswith(("~", "/")) or base == Path.cwd():
         return spec
     return f"{base}/{spec.strip().removeprefix('./')}"

@@ -26,7 +26,7 @@ from arena.match.job import bot_seed
 from arena.origin import foreign_folder
 from arena.players.bot import Bot, Clock
 from arena.players.failure import BotFailure
-from arena.players.host.bot_class import class_in, fit_params, new_bot
+from arena.players.host.bot_class import class_in, fit_params, games_of, new_bot
 from arena.players.host.server import bank_clock
 from arena.players.lookup import find_bot
 from arena.players.program import FOLDER_BOT, Program
@@ -37,8 +37,7 @@ def play_unguarded(
     bots: Mapping[Color, Bot], game: Game, seed: int | None, time: TimeControl
 ) -> State:
     for color, bot in bots.items():
-        games = [bot.games] if isinstance(bot.games, str) else bot.games
-        if games is not None and game.name not in map(str.lower, games):
+        if (games := games_of(bot)) is not None and game.name not in games:
             raise InputError(f"{type(bot).__name__} plays {' and '.join(games)}, not {game.name}")
         if seed is not None and isinstance(bot.rng, random.Random):
             bot.rng.seed(bot_seed(seed, color))

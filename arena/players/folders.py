@@ -4,8 +4,10 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from arena.origin import RESULTS_MARK
+
 PACKAGE_FOLDERS = frozenset(["site-packages", "dist-packages"])
-_NOT_CODE = ("matches.db", "pyvenv.cfg")  # these mark a results folder and an environment
+_NOT_CODE = (RESULTS_MARK, "pyvenv.cfg")  # these mark a results folder and an environment
 
 
 def resolve(path: str, base: Path) -> Path:

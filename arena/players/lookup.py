@@ -20,10 +20,9 @@ from arena.players.program import FOLDER_BOT, Program, Variables
 from arena.players.runtimes import is_platform, package_in, package_of
 from arena.players.secrets import masked_params, masked_spec
 from arena.players.versions import find_version
-from arena.specs import PARAM_NAME, split_spec
+from arena.specs import PARAM_NAME, PYTHON_FILE, split_spec
 
 ENGINE = "cmd:"
-_FILE = re.compile(r"(?P<path>.+\.py)(:(?P<attribute>\w+))?", re.IGNORECASE | re.DOTALL)
 
 
 def find_bot(spec: str, base: Path | None = None) -> Entrant:
@@ -133,7 +132,7 @@ def _identify(use: str, base: Path, dir: str, root: str) -> Entrant:
 
     if use.startswith(ENGINE):
         return _engine(use, folder, bool(dir))
-    if file := _FILE.fullmatch(use):
+    if file := PYTHON_FILE.fullmatch(use):
         return _file(use, find(file["path"]), file["attribute"] or "", base)
     if "/" in use or use in (".", ".."):
         if is_file(path := find(use)):

@@ -12,7 +12,7 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from arena.errors import InputError
-from arena.store.database import DATABASE
+from arena.origin import RESULTS_MARK
 from arena.wording import few
 
 MAX_FILES = 2_000  # of one submission, like the next three
@@ -26,7 +26,7 @@ _UNICODE_PATH = 0x7075  # Info-ZIP's extra field
 _DAMAGE = (BadZipFile, EOFError, NotImplementedError, OSError, OverflowError, ValueError)
 _DESKTOP_FILES = {".ds_store", "thumbs.db", "desktop.ini"}
 _TOOL_FOLDERS = {"__macosx", "__pycache__", "site-packages", "node_modules"}
-_TOOL_MARKERS = {"pyvenv.cfg", "conda-meta", DATABASE}  # of an environment, or of results
+_TOOL_MARKERS = {"pyvenv.cfg", "conda-meta", RESULTS_MARK}  # of an environment, or of results
 
 Files = dict[PurePosixPath, bytes]
 

@@ -18,13 +18,14 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from arena.errors import InputError, did_you_mean, error_prefix, quoted
-from arena.origin import SUBMISSION_MARK
+from arena.origin import CLASS_MARK, SUBMISSION_MARK
 from arena.report.roster import COLUMNS, Roster, Row, read_roster
 from arena.store.writer import locked
 from arena.submissions import archive, folder_names
 from arena.submissions.bot_folder import BOT, BotFolder, bot_folder
-from arena.submissions.folder_names import LEDGER, Entry
-from arena.submissions.sites import Download, Submission, read_download
+from arena.submissions.download import Download, read_download
+from arena.submissions.folder_names import Entry
+from arena.submissions.sites import Submission
 from arena.wording import few, one_line
 
 ROSTER = "roster.csv"
@@ -227,9 +228,9 @@ def _commit(
 
 
 def _save_ledger(folder: Path, entries: list[Entry]) -> None:
-    draft = folder / _DRAFT / LEDGER
+    draft = folder / _DRAFT / CLASS_MARK
     draft.write_text(folder_names.ledger_text(entries))
-    draft.replace(folder / LEDGER)
+    draft.replace(folder / CLASS_MARK)
 
 
 def _aside(folder: Path, stem: str, suffix: str = "") -> Path:

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from arena import plugins
 from arena.errors import InputError
+from arena.origin import CLASS_MARK
 from arena.report.roster import Roster, Row
 from arena.submissions.sites import Student, Submission
 from arena.wording import is_name
 
-LEDGER = ".unpacked.json"
 _MAX_STEM = 40  # characters, of up to four bytes each
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": "ae", "œ": "oe"})
 
@@ -33,7 +33,7 @@ class Entry:
 
 
 def read_ledger(folder: Path) -> list[Entry]:
-    path = folder / LEDGER
+    path = folder / CLASS_MARK
     try:
         entries = [Entry(**entry) for entry in json.loads(path.read_bytes())]
         if not all(_is_folder_name(entry.bot) for entry in entries):

@@ -1,11 +1,9 @@
-"""Whose files are whose. A download is read as one site's, and all of it must fit that site."""
+"""How Canvas, Moodle, Blackboard and Gradescope name the files in a download."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from io import BytesIO
 from os.path import commonprefix
 from pathlib import PurePosixPath
 from statistics import median
@@ -14,14 +12,9 @@ from typing import Any, TypeVar
 import yaml
 
 from arena.errors import InputError, error_prefix
-from arena.players.program import FOLDER_BOT
 from arena.submissions.archive import (
-    MAX_BYTES,
     Member,
     handed_in,
-    is_litter_name,
-    members_of,
-    open_zip,
 )
 from arena.wording import few, one_line
 
@@ -32,6 +25,10 @@ _MAX_NAME = 1_000  # the patterns take quadratic time
 
 _T = TypeVar("_T")
 _K = TypeVar("_K")
+
+
+class UnknownLayout(Exception):
+    """A download fits no site. The message says what it holds."""
 
 
 @dataclass(frozen=True)
@@ -62,14 +59,7 @@ class Submission:
 
 
 @dataclass(frozen=True)
-class Download:
-    site: str
-    submissions: list[Submission]
-    warnings: list[str]
-
-
-@dataclass(frozen=True)
-class _Upload:
+class Upload:
     """A file, with the site's pattern matched to the name at the top of its path."""
 
     found: re.Match[str]
@@ -83,149 +73,47 @@ class _Upload:
 
 
 @dataclass(frozen=True)
-class _Site:
+class Site:
     name: str
     example: str
     pattern: str  # of a name at the top; a folder's ends in /
-    read: Callable[[list[_Upload], list[str]], list[Submission]]  # may add to the warnings
+    read: Callable[[list[Upload], list[str]], list[Submission]]  # may add to the warnings
 
     def match(self, top: str) -> re.Match[str] | None:
         return re.fullmatch(self.pattern, top[:_MAX_NAME])
 
 
-def read_download(members: Sequence[Member]) -> Download:
-    inside = members = _without_litter(members)
-    while not (site := _site_of(inside)) and len({*map(_top, inside)}) == 1:
-        if not _top(inside[0]).endswith("/"):
-            break
-        inside = _without_litter(_below(inside))  # a folder around everything
-    if site is None:
-        site, inside = _PLAIN, members if _is_one_student(members) else inside
-    uploads = []
-    for member in inside:
-        if not (found := site.match(_top(member))):
-            fits = next((top for top in map(_top, inside) if site.match(top)), None)
-            beside = f", beside {fits} as from {site.name}" if fits else ""
-            raise _refusal(f"It holds {_top(member)}{beside}")
-        uploads.append(_Upload(found, member))
-    if not uploads:
-        raise _refusal("It is empty")
-    warnings: list[str] = []
-    submissions = site.read(uploads, warnings)
-    if not submissions:
-        raise _refusal(f"It holds {_top(inside[0])}, and no student's work")
-    submissions.sort(key=lambda submission: (submission.name.casefold(), submission.number))
-    return Download(site.name, submissions, warnings)
-
-
-def _top(member: Member) -> str:
-    first, *rest = member.path.parts
-    return f"{first}/" if rest or member.is_folder else first
-
-
-def _below(members: Iterable[Member]) -> list[Member]:
-    inside = (member for member in members if len(member.path.parts) > 1)
-    return [replace(member, path=PurePosixPath(*member.path.parts[1:])) for member in inside]
-
-
-def _without_litter(members: Sequence[Member]) -> list[Member]:
-    """At the top alone: a student who handed in nothing else must still get a row."""
-    return [m for m in members if not is_litter_name(m.path.parts[0]) or _claimant(_top(m))]
-
-
-def _claimant(top: str) -> _Site | None:
-    """Many a folder has two numbers in its name, so only a file is a sign of Canvas."""
-    sites = (site for site in _SITES if site.name != "Canvas" or not top.endswith("/"))
-    return next((site for site in sites if site.match(top)), None)
-
-
-def _site_of(members: Iterable[Member]) -> _Site | None:
-    """By most names, since one student may call a file as another site would."""
-    claims = Counter(map(_claimant, {*map(_top, members)}))
-    return max((site for site in _SITES if claims[site]), key=claims.__getitem__, default=None)
-
-
-def _is_one_student(members: Sequence[Member]) -> bool:
-    """A lone folder is a student's, and not the class's, if its one bot lies directly in it."""
-    bots = [member.path for member in handed_in(members) if member.path.name == FOLDER_BOT]
-    return [len(path.parts) for path in bots] == [2]
-
-
-def _refusal(found: str) -> InputError:
-    layouts = "".join(f"  {site.name:<12}{site.example}\n" for site in (*_SITES, _PLAIN))
-    return InputError(
-        "cannot tell whose files are whose; all must be named in the same one of these ways:\n"
-        f"{layouts}{one_line(found)}."
-    )
-
-
-def _grouped(items: Iterable[_T], key: Callable[[_T], _K]) -> dict[_K, list[_T]]:
+def grouped(items: Iterable[_T], key: Callable[[_T], _K]) -> dict[_K, list[_T]]:
     groups: dict[_K, list[_T]] = {}
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups
 
 
-def _student(upload: _Upload) -> Student:
+def _student(upload: Upload) -> Student:
     return Student(one_line(upload.found["name"]), upload.found["id"] or "")
 
 
-def _submission(site: str, student: Student, uploads: Iterable[_Upload]) -> Submission:
+def _submission(site: str, student: Student, uploads: Iterable[Upload]) -> Submission:
     members = tuple(upload.member for upload in uploads)
     return Submission(site, student.id, student.id or student.name, (student,), members=members)
 
 
-def _plain(uploads: list[_Upload], warnings: list[str]) -> list[Submission]:
-    students = _grouped(uploads, lambda upload: one_line(upload.found["name"]))
-    submissions = []
-    contents: dict[str, list[Member]] = {}
-    for name, own in students.items():
-        members = [u.source if u.found["zip"] else u.member for u in own]
-        inside = members
-        if len(uploads) == 1 and own[0].found["zip"] and members[0].size <= MAX_BYTES:
-            with suppress(InputError), open_zip(BytesIO(members[0].read()), name) as archive:
-                inside = members_of(archive)
-        contents[name] = list(handed_in(inside))
-        student = Student(name, name)
-        submissions.append(Submission("folders", "", name, (student,), members=tuple(members)))
-    if nested := _download_among(contents):
-        raise _refusal(f"It holds {nested}, which is a download itself: unpack that on its own")
-    return submissions
-
-
-def _download_among(contents: dict[str, list[Member]]) -> str | None:
-    """A folder or ZIP that holds several students, such as a section of the class."""
-    tops = {name: {*map(_top, members)} for name, members in contents.items()}
-    from_site = [name for name, own in tops.items() if own and all(map(_claimant, own))]
-    for name in from_site:
-        if len(tops[name]) > 1 or len(from_site) == len(tops) > 1:
-            return name
-    # Students' own folders have code at the top, or share names such as src.
-    code = {
-        name: {_top(m) for m in members if m.path.suffix.lower() in (".py", ".zip")}
-        for name, members in contents.items()
-    }
-    names = [top for own in code.values() for top in own]
-    if 1 < len(code) < len(names) == len(set(names)) and all(map(_PLAIN.match, names)):
-        return max(code, key=lambda name: len(code[name]))
-    return None
-
-
-def _canvas(uploads: list[_Upload], warnings: list[str]) -> list[Submission]:
+def _canvas(uploads: list[Upload], warnings: list[str]) -> list[Submission]:
     """In team_1_4101_90001_bot.py, the 1 ends a group's name, or else the 90001 begins a file's."""
     readings = []
-    for own in _grouped(uploads, _student).values():
+    for own in grouped(uploads, _student).values():
         found = [re.fullmatch(_CANVAS_GROUP, upload.found.string) for upload in own]
-        group = [_Upload(f, upload.source) for f, upload in zip(found, own, strict=True) if f]
+        group = [Upload(f, upload.source) for f, upload in zip(found, own, strict=True) if f]
         ways = [own, group] if len(group) == len(own) else [own]
         if not (possible := list(filter(_is_one_users, ways))):
             names = few(sorted({upload.found.string for upload in own}), 2)
-            raise _refusal(f"It holds {names}, which Canvas would have numbered differently")
+            raise UnknownLayout(f"It holds {names}, which Canvas would have numbered differently")
         readings.append(possible)
     known = [_digits(ways[0][0]) for ways in readings if len(ways) == 1]
     usual = [median(filter(None, each)) for each in zip(*known, strict=True) if any(each)]
 
-    def oddness(own: list[_Upload]) -> float:
+    def oddness(own: list[Upload]) -> float:
         """How unlike the download's other numbers; failing those, no user's id is below 100."""
         digits = _digits(own[0])
         if not usual:
@@ -244,31 +132,31 @@ def _canvas(uploads: list[_Upload], warnings: list[str]) -> list[Submission]:
     is_lone = len(submissions) == 1 and len(zips) == len(uploads) > 2
     if is_lone or len({each.number for each in submissions}) < len(submissions):
         names = few(sorted({upload.found.string for upload in uploads}), 2)
-        raise _refusal(f"It holds {names}, whose numbers do not tell the students apart")
+        raise UnknownLayout(f"It holds {names}, whose numbers do not tell the students apart")
     return submissions
 
 
-def _is_one_users(own: list[_Upload]) -> bool:
+def _is_one_users(own: list[Upload]) -> bool:
     """Each upload has a number of its own, which an opened ZIP's folder shares."""
     names = {(u.found["upload"], u.found["file"].partition(".")[0]) for u in own}
     numbers = [number for number, _ in names if number]
     return len(set(numbers)) == len(numbers) and len({*map(_student, own)}) == 1
 
 
-def _digits(upload: _Upload) -> tuple[int, int]:
+def _digits(upload: Upload) -> tuple[int, int]:
     return len(upload.found["id"]), len(upload.found["upload"] or "")
 
 
-def _moodle(uploads: list[_Upload], warnings: list[str]) -> list[Submission]:
+def _moodle(uploads: list[Upload], warnings: list[str]) -> list[Submission]:
     """Older versions repeat a team's files for each member, who is then called Team-Full Name."""
-    students = _grouped((u for u in uploads if u.found["kind"] == "submission"), _student)
+    students = grouped((u for u in uploads if u.found["kind"] == "submission"), _student)
     alone = [_submission("Moodle", student, own) for student, own in students.items()]
     versions: dict[str, set[frozenset[object]]] = {}
     for each in alone:
         files = frozenset((m.path, m.info.CRC, m.info.file_size) for m in handed_in(each.members))
         for team in _teams(each.name):
             versions.setdefault(team, set()).add(files)
-    teams = _grouped(alone, lambda s: next((t for t in _teams(s.name) if len(versions[t]) < 2), ""))
+    teams = grouped(alone, lambda s: next((t for t in _teams(s.name) if len(versions[t]) < 2), ""))
     if "" in teams or len(teams) == len(alone):
         return alone
     return [_team(name, copies) for name, copies in teams.items()]
@@ -284,21 +172,23 @@ def _team(name: str, copies: list[Submission]) -> Submission:
     return replace(copies[0], account=account, students=students, team=name, copies=tuple(copies))
 
 
-def _blackboard(uploads: list[_Upload], warnings: list[str]) -> list[Submission]:
+def _blackboard(uploads: list[Upload], warnings: list[str]) -> list[Submission]:
     """A title and a user name may both hold a _, so the receipts tell where the title ends."""
-    owners = _grouped(uploads, lambda upload: upload.found["owner"])
+    owners = grouped(uploads, lambda upload: upload.found["owner"])
     people = {u.found["owner"]: who for u in uploads if (who := _on_receipt(u))}
     titles = {owner.removesuffix(who.id) for owner, who in people.items()}
     shared = commonprefix([*owners])  # noqa: RUF071 (these are no paths)
     title = min(titles, default=shared[: shared.rfind("_") + 1])
     if len(titles) > 1 or not title or not all(owner.startswith(title) for owner in owners):
-        raise _refusal(f"It holds more than one assignment: {min(owners)} and {max(owners)}")
+        raise UnknownLayout(f"It holds more than one assignment: {min(owners)} and {max(owners)}")
     if not people and len({owner.rpartition("_")[2] for owner in owners}) < len(owners):
-        raise _refusal(f"It holds {max(owners)}, and no receipt that says where the title ends")
+        raise UnknownLayout(
+            f"It holds {max(owners)}, and no receipt that says where the title ends"
+        )
     submissions, repeated = [], []
     for owner, own in owners.items():
         user = one_line(owner.removeprefix(title))
-        attempts = _grouped((u for u in own if u.found["file"]), lambda u: u.found["date"])
+        attempts = grouped((u for u in own if u.found["file"]), lambda u: u.found["date"])
         last = attempts[max(attempts)] if attempts else []
         student = people.get(owner, Student(user, user))
         submissions.append(replace(_submission("Blackboard", student, last), number=""))
@@ -308,7 +198,7 @@ def _blackboard(uploads: list[_Upload], warnings: list[str]) -> list[Submission]
     return submissions
 
 
-def _on_receipt(upload: _Upload) -> Student | None:
+def _on_receipt(upload: Upload) -> Student | None:
     """A receipt begins "Name: Ada Lovelace (alovelace)", in the course's language."""
     if upload.found["file"] or upload.source.size > MAX_METADATA:
         return None
@@ -320,9 +210,9 @@ def _on_receipt(upload: _Upload) -> Student | None:
     return None
 
 
-def _gradescope(uploads: list[_Upload], warnings: list[str]) -> list[Submission]:
+def _gradescope(uploads: list[Upload], warnings: list[str]) -> list[Submission]:
     # Each attempt is numbered anew, so only the metadata tells whose it is.
-    folders = _grouped((upload for upload in uploads if upload.found["id"]), _student)
+    folders = grouped((upload for upload in uploads if upload.found["id"]), _student)
     submissions = [_submission("Gradescope", student, own) for student, own in folders.items()]
     if metadata := next((upload.source for upload in uploads if not upload.found["id"]), None):
         submissions = _with_submitters(submissions, metadata)
@@ -392,33 +282,30 @@ _CANVAS_USER = (
 )
 _CANVAS_GROUP = rf"(?P<name>.*?_\d+)_{_CANVAS_USER}"
 # The more particular a pattern, the earlier it stands.
-_SITES = (
-    _Site(
+SITES = (
+    Site(
         "Moodle",
         "Ada Lovelace_1234_assignsubmission_file/bot.py",
         r"(?P<name>.*?)(?:_(?P<id>\d+))?_assign(?P<kind>submission|feedback)_[a-z]+_?"
         r"(?P<file>[^/]*)/?",
         _moodle,
     ),
-    _Site(
+    Site(
         "Blackboard",
         "Project_alovelace_attempt_2031-03-01-10-00-00_bot.py",
         r"(?P<owner>.+?)_attempt_(?P<date>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>[^/]+)/?)",
         _blackboard,
     ),
-    _Site(
+    Site(
         "Gradescope",
         "submission_1234/bot.py",
         rf"{_GRADESCOPE}/(?P<file>)|{re.escape(METADATA)}",
         _gradescope,
     ),
-    _Site(
+    Site(
         "Canvas",
         "lovelaceada_1234_56789_bot.py",
         rf"(?P<name>.*?)(?:_|^(?=(?:LATE_)?anon_)){_CANVAS_USER}",
         _canvas,
     ),
-)
-_PLAIN = _Site(
-    "folders", "ada/bot.py, or ada.zip", r"(?P<name>.+)(?:/|(?P<zip>(?i:\.zip)))(?P<file>)", _plain
 )

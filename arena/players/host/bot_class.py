@@ -41,10 +41,7 @@ class BotClass:
 
     @property
     def games(self) -> list[str] | None:
-        games = self.cls.games
-        if games is None:
-            return None
-        return [name.lower() for name in ([games] if isinstance(games, str) else games)]
+        return games_of(self.cls)
 
     def build(self, seed: int) -> Bot:
         self._seeds.set(seed)
@@ -56,6 +53,13 @@ def class_in(module: ModuleType, attribute: str) -> type[Bot]:
     cls = _named_class(module, attribute) if attribute else _only_class(module)
     _check_method(cls)
     return cls
+
+
+def games_of(bot: Bot | type[Bot]) -> list[str] | None:
+    """The games that it says it plays, in lower case. None means any."""
+    if (games := bot.games) is None:
+        return None
+    return [name.lower() for name in ([games] if isinstance(games, str) else games)]
 
 
 def new_bot(cls: type[Bot], params: dict[str, Any], rng: Random) -> Bot:

@@ -13,7 +13,7 @@ from pkgutil import resolve_name
 
 from arena.players.bot import Bot
 from arena.players.failure import explain
-from arena.players.host.bot_class import parameters
+from arena.players.host.bot_class import games_of, parameters
 from arena.players.host.streams import claim_pipes
 from arena.specs import write_scalar
 
@@ -56,8 +56,7 @@ def _inspect(target: str) -> Description:
         for p in parameters(cls)
     ]
     summary = inspect.cleandoc(cls.__doc__ or "").partition("\n")[0]
-    games = cls.games if isinstance(cls.games, str) else ", ".join(cls.games or ())
-    return Description(summary, ", ".join(listed), games)
+    return Description(summary, ", ".join(listed), ", ".join(games_of(cls) or ()))
 
 
 if __name__ == "__main__":
