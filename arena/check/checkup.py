@@ -21,7 +21,7 @@ from arena.games import Game
 from arena.players.entrant import Entrant, Limits
 from arena.players.failure import End
 from arena.players.process.cache import ProcessCache
-from arena.players.process.client import TimedMove
+from arena.players.process.client import IN_SANDBOX, TimedMove
 from arena.players.process.probe import Probe, run_probe
 from arena.players.time_control import TimeControl, write_seconds
 
@@ -234,7 +234,8 @@ class Checkup:
             )
         except ScenarioFailed as failed:
             cause = f"{deeds}, so it " if deeds else ""
-            message = f"{cause}would forfeit in a sandbox: it {failed.failure}"
+            failure = str(failed.failure).removesuffix(IN_SANDBOX)
+            message = f"{cause}would forfeit in a sandbox: it {failure}"
             hint = f"{RULES} If it will never play in one, check it with --no-sandbox."
             place = None if failed.state is None else game
             raise Fault(message, hint, place, "", failed.output, True) from None

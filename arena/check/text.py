@@ -10,6 +10,7 @@ from click import style
 from arena.check.checkup import Fault, Finding
 from arena.check.rules import RulesFinding
 from arena.games.faults import position_text
+from arena.players.process.client import IN_SANDBOX
 from arena.wording import few, one_line, printable
 
 WIDTH = 80
@@ -98,7 +99,8 @@ def _details(fault: Fault) -> list[str]:
         lines.append(f"{_INDENT}{printable(fault.position)}")
     printed = printable(fault.output).strip().splitlines()
     printed = [line for line in printed if not _OWN_FRAME.match(line)]
-    if printed := [line for line in printed if line != f"The bot {fault.message}"]:
+    repeated = f"The bot {fault.message.removesuffix(IN_SANDBOX)}"
+    if printed := [line for line in printed if line != repeated]:
         where = ", at the end" if len(printed) > OUTPUT_LINES else ""
         lines.append(f"{_INDENT}It printed{where}:")
         lines += [f"{_INDENT}| {line[:200]}" for line in printed[-OUTPUT_LINES:]]

@@ -16,16 +16,16 @@ LONG = 8  # characters, from which any value under `env` may be a secret
 SHORT = 4  # below this, to look for a value in a text would only garble it
 _NAME = re.compile(
     r"(?:api|access|private|auth)_?(?:keys?|token)(?![a-z])|^(?:keys?|token)$"
-    r"|(?:^|_)(?:credentials?|pwd)$|secret|passw(?:or)?d|passphrase"
+    r"|(?:credentials?|pwd)$|secret|passw(?:or)?d|passphrase"
 )
-_LIKELY_NAME = re.compile(r"(?:^|_)(?:keys?|token)(?:_?(?:\d+|id|value))?$")
+_LIKELY_NAME = re.compile(r"(?:keys?|token)(?:_?(?:\d+|id|value))?$")
 _WORD = re.compile(r"[a-z_]{1,10}")  # as in sort_key=distance
 _SETTING = re.compile(r"""(\w[\w .-]*?)(\s*=\s*)("[^"]*"|'[^']*'|\[[^]]*]|[^,)\s]*)""")
 _IN_URL = re.compile(r"""[?&]([\w.-]+)=([^&#\s"',)]+)|://[^/:@\s]*:([^/@\s]+)@""")
 
 
 def is_secret(name: str, value: object) -> bool:
-    """By the words of its name: `api_key` and `AuthToken`, but not `monkey` or `max_tokens`."""
+    """By its name: `api_key`, `AuthToken` and `openaikey`, but not `max_tokens`."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", "_", name).lower().strip("_")
     is_setting = value is None or isinstance(value, bool | float) or value == ""
     is_setting |= isinstance(value, int) and len(str(value)) < SHORT

@@ -8,9 +8,13 @@ from pathlib import Path
 
 import pytest
 
+from arena import load_game
 from arena.errors import ArenaError
+from arena.players.entrant import Limits
+from arena.players.lookup import find_bot
 from arena.players.process import sandbox as module
 from arena.players.process.cache import ProcessCache
+from arena.players.process.probe import Probe, run_probe
 from tests.conftest import needs
 from tests.processes import engine, match, records, unruly, write_tournament
 
@@ -125,6 +129,14 @@ def test_engines_and_warm_processes_play_the_same_in_the_sandbox():
         matches = [match(engine("plain"), sandbox=s, cache=cache) for s in (True, True, False)]
     assert matches[0].end == "rules"
     assert matches[0].moves == matches[1].moves == matches[2].moves
+
+
+@pytest.mark.parametrize("source", ["import helper", "import os; os._exit(3)"])
+def test_a_bot_that_cannot_start_says_whether_it_ran_in_the_sandbox(tmp_path, source):
+    (tmp_path / "ada.py").write_text(source)
+    bot, boards = find_bot("./ada.py", tmp_path), (load_game("swarm"),)
+    free, confined = (run_probe(Probe(0, bot, boards, Limits(sandbox=s))) for s in (False, True))
+    assert confined.problem == f"{free.problem} (it ran in the sandbox)"
 
 
 def test_without_bubblewrap_nothing_is_played(arena, tmp_path):

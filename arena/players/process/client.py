@@ -22,6 +22,7 @@ from arena.players.time_control import TimeControl, Timer
 _LONG_ENOUGH_TO_GROW = 0.005  # seconds; after a quicker answer the memory check can wait
 _WORTH_A_FREEZE = 0.002  # after a quicker answer, stopping the rival would cost more than it saves
 RESIGN = "resign"
+IN_SANDBOX = " (it ran in the sandbox)"  # ends the message of a confined bot that cannot start
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,13 +79,11 @@ class UgiClient:
         if self.entrant.program.problem:
             raise BotFailure(End.CRASH, f"cannot start: {self.entrant.program.problem}")
         try:
-            self._start_warm_or_new()
+            self._start_or_make_room()
         except BotFailure as failure:
-            self.process.close()
-            # An idle bot may hold what this one needs.
-            if failure.param is not None or not (self._cache and self._cache.make_room()):
-                raise
-            self._restart()
+            if self._confined:
+                failure.args = (f"{failure}{IN_SANDBOX}",)
+            raise
         if not self._plays_the_game():
             plays = " and ".join(self.process.games or ()) or "no game"
             raise BotFailure(End.CRASH, f"plays {plays}, not {self.game.name}")
@@ -185,6 +184,16 @@ class UgiClient:
             raise BotFailure(End.RESIGN, "resigned") from None
         rule = error if isinstance(error, IllegalMoveError) else "that is not a legal move"
         raise BotFailure(End.ILLEGAL, self.process.mask(f"played {quoted(word)}: {rule}")) from None
+
+    def _start_or_make_room(self) -> None:
+        try:
+            self._start_warm_or_new()
+        except BotFailure as failure:
+            self.process.close()
+            # An idle bot may hold what this one needs.
+            if failure.param is not None or not (self._cache and self._cache.make_room()):
+                raise
+            self._restart()
 
     def _start_warm_or_new(self) -> None:
         if self._cache:
