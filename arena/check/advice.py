@@ -24,7 +24,7 @@ RULES = (
 def for_failure(entrant: Entrant, failed: ScenarioFailed) -> str:
     end, state, is_engine = failed.failure.end, failed.state, bool(entrant.program.command)
     if end is End.MEMORY:
-        return "Keep less in memory: put a bound on its tables and trees."
+        return "Use less memory, for example by limiting the size of its tables and search trees."
     if failed.is_unclaimed:
         return "Add the game to the bot's `games`, or do not enter the bot for it."
     if state is None:
@@ -38,7 +38,7 @@ def for_failure(entrant: Entrant, failed: ScenarioFailed) -> str:
         return "Look at the clock often, and return once clock.elapsed() reaches clock.budget."
     if special := next((each for each in SITUATIONS if each.holds(state)), None):
         if end is End.CRASH and not is_engine:
-            return f"Mend that error, which may have to do with this: {special.advice}"
+            return f"Fix that error. This may be the cause: {special.advice}"
         return special.advice
     if is_engine:
         return (
@@ -46,10 +46,10 @@ def for_failure(entrant: Entrant, failed: ScenarioFailed) -> str:
         )
     if end is End.ILLEGAL:
         return (
-            "Return one of state.legal_moves(), as the list was before the bot pushed any move "
-            "of its own."
+            "Return a move that is legal in the position that choose_move was given. If the bot "
+            "pushes moves as it searches, call state.legal_moves() before it does."
         )
-    return "Mend that error. To meet it again, call choose_move in this position."
+    return "Fix that error. To reproduce it, call choose_move in this position."
 
 
 def for_randomness(entrant: Entrant) -> str:
@@ -91,9 +91,10 @@ def _for_start(is_engine: bool, late: bool) -> str:
         return "Answer 'ugi' with 'ugiok' and 'isready' with 'readyok', and flush after each line."
     if late:
         return (
-            "Do less at import and in __init__, and put a script's own work under a __main__ guard."
+            "Do less work at import and in __init__. Put code that should run only in a script "
+            'under: if __name__ == "__main__":'
         )
-    return "Mend that, and check again."
+    return "Fix that, and run the check again."
 
 
 def has_sandbox() -> bool:
@@ -123,8 +124,8 @@ def refused_deeds(program: Program, readings: list[Reading]) -> str:
 
 
 def what_to_hand_in(program: Program, hidden: list[Path]) -> str:
-    remedy = "call it bot.py and put it in a folder of its own with those"
+    remedy = "name it bot.py and put it in a folder of its own with those files"
     if not program.source:
-        remedy = "list those under `files` in its entry, or give it a `dir`"
+        remedy = "list those files under `files` in its entry, or give it a `dir`"
     needs = few([shown(path, program) for path in hidden])
     return f"It needs {needs}, which a sandbox would hide. To hand it in, {remedy}."

@@ -124,7 +124,7 @@ def check_bot(
     click.echo(verdict(entrant.name, findings))
     failed = [finding.title for finding in findings if finding.faults]
     if time is None and "keeps the clock" in failed:
-        note("If it will have more time than that, say so with --time.")
+        note("If the bot will get more time than this, give its real time limit with --time.")
     for warning in (warning for finding in findings for warning in finding.warnings):
         warn(warning)
     return not failed

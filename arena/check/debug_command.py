@@ -85,7 +85,7 @@ def command(
     if unset := [variable for variable in entry.get("env", ()) if variable not in os.environ]:
         warn(f"it played with {', '.join(unset)} set; values are not stored, so set them yourself")
     if HIDDEN in f"{entry.get('use')} {entry.get('params')}":
-        warn("its secrets are not stored; to give them, write its whole spec after --bot")
+        warn("its secrets are not stored; to supply them, give --bot the bot with its parameters")
     run_debugger(
         entrant.program, script(record, turn, entrant, limits), limits, played_it=name == mover
     )

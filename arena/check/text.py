@@ -28,7 +28,7 @@ def finding_lines(finding: Finding, earlier: Sequence[Finding]) -> list[str]:
     elif finding.boards:
         status = style("ok", fg="green")
     else:
-        status, remark = "not tested", remark or "it did not arise"
+        status, remark = "not tested", remark or "no such position came up"
     lines = [f"{finding.number}. {finding.title:29}{status}"]
     if len(remark) > 35:
         lines += _paragraph(f"({remark})")

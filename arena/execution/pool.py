@@ -74,8 +74,8 @@ class Feed(Generic[T]):
         task = self._out.pop(lost.id)
         if lost.final:
             raise ArenaError(
-                f"{lost.reason}\nNo bot has lost by it, and the finished matches are kept. "
-                "`arena check` on the game's file may tell more."
+                f"{lost.reason}\nNo bot has lost because of this, and the finished matches are "
+                "kept. Run `arena check` on the game's file for details."
             )
         if lost.standstill and self._standstills[lost.id] < STANDSTILLS:
             self._standstills[lost.id] += 1

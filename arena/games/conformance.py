@@ -142,7 +142,9 @@ class Trial:
             self.require(type(key) is int and 0 <= key < 2**64, "key must be an int of 64 bits")
             self._require_same(snapshot(state), again, "new_state(position()) has another {}")
             facts = state.turn, sorted(state.legal_moves()), state.winner()
-            self.require(by_key.setdefault(key, facts) == facts, "unlike positions share a key")
+            self.require(
+                by_key.setdefault(key, facts) == facts, "two different positions have the same key"
+            )
 
     def board_is_shown(self) -> None:
         cells = self.game.cells
@@ -192,7 +194,7 @@ class Trial:
         """Play on at random, looking at every position."""
         while moves := self.inspect(state):
             self._keep_time()
-            endless = f"a random match has not ended after {MAX_MOVES:,} moves; draw such matches"
+            endless = f"a random match has not ended after {MAX_MOVES:,} moves; add a drawing rule"
             self.require(len(state.history) < MAX_MOVES, endless)
             self._push_listed(state, rng.choice(moves))
 

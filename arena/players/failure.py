@@ -75,7 +75,7 @@ def check_reply(move: object) -> None:
             return
         advice = "which is not a move"
     elif move is None:
-        advice = "so a path through choose_move lacks a return"
+        advice = "so choose_move can reach its end without returning a move"
     elif hasattr(move, "__index__"):
         advice = "a number; return the move itself, as in state.legal_moves()[index]"
     else:

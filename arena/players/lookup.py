@@ -235,7 +235,11 @@ def _engine(use: str, base: Path, has_dir: bool) -> Entrant:
     if not found:
         problem = f"there is no program {program}"
         if is_file(local):
-            problem = f"{program} is not executable" if is_local else f"write ./{program}"
+            problem = (
+                f"{program} is not executable"
+                if is_local
+                else f"{program} is not on the PATH; for the file, write ./{program}"
+            )
     # In `python engine.py` or `java -jar engine.jar`, the argument is the real engine.
     scripts = [path for word in arguments if is_file(path := resolve(word, base))]
     executable = Path(found or program).absolute()

@@ -181,7 +181,9 @@ def _write(files: archive.Files, folder: Path) -> list[str]:
                 raise
             refused.append(path)
     return (
-        [one_line(f"left out, as the name is taken or too long: {few(refused)}")] if refused else []
+        [one_line(f"left out files whose names clash or are too long: {few(refused)}")]
+        if refused
+        else []
     )
 
 

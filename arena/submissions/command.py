@@ -65,7 +65,7 @@ def command(file: Path, out: Path, only_new: bool, replace: tuple[str, ...]) -> 
     for warning in done.warnings:
         warn(warning)
     if counts["held back"]:
-        note("To take one that was held back, add --replace BOT.")
+        note("To use the downloaded version of a bot that was held back, add --replace BOT.")
     note(f"The roster is {out / ROSTER}. In a tournament file, the bots are {out / '*/bot.py'}")
 
 

@@ -45,7 +45,9 @@ def read_ledger(folder: Path) -> list[Entry]:
     except FileNotFoundError:
         return []
     except (ValueError, TypeError, AttributeError):
-        raise InputError(f"{path} is damaged; remove it, and the roster will serve") from None
+        raise InputError(
+            f"{path} is damaged. Delete it, and arena will match folders to students by the roster"
+        ) from None
 
 
 def ledger_text(entries: Sequence[Entry]) -> str:

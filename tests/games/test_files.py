@@ -321,7 +321,7 @@ def more(method):
         (more("def copy(self): return __import__('copy').copy(self)"), 4, "in a copy changes"),
         (more("def pop(self): return self.history[-1]"), 5, "after pop"),
         (more("def key(self): return hash(self.position()) % 2**64"), 6, "in another process"),
-        (more("def key(self): return 1"), 7, "unlike positions share a key"),
+        (more("def key(self): return 1"), 7, "positions have the same key"),
         (more("def height_at(self, cell): return 0"), 8, "height_at"),
         (FILL.replace("not in self.taken]", "not in [*self.taken, 'a1']]"), 9, "at [0, 4]"),
     ],

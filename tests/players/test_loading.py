@@ -35,7 +35,7 @@ def write(folder, files):
         ("from . import utils\n" + WORKING, "write just: import helper"),
         (WORKING.replace("state.legal_moves()[0]", "0"), "returned 0, a number; return the move"),
         (WORKING.replace("[0]", "[:1]"), "a move is one string from state.legal_moves()"),
-        (WORKING.replace("return ", ""), "returned None, so a path through choose_move lacks a"),
+        (WORKING.replace("return ", ""), "returned None, so choose_move can reach its end"),
         (WORKING.replace("state.legal_moves()[0]", "random.x"), "write: import random (mine.py"),
     ],
     ids=lambda value: "" if "\n" in value else value[:40],
