@@ -90,22 +90,14 @@ def test_skipped_bots_have_rows_without_a_roster(report):
     }
 
 
-def test_a_latecomer_to_a_swiss_is_told_from_a_bot_that_lost(tmp_path):
-    for names, rounds in (("abc", 1), ("abcd", 2)):
+def test_a_latecomer_to_a_swiss_and_a_bot_that_missed_rounds_are_told_from_losers(tmp_path):
+    for names, rounds, withdrawn in (("abcd", 1, []), ("abcde", 3, ["b"]), ("abcde", 4, [])):
         bots = [{"name": name, "use": "random"} for name in names]
-        write_tournament(tmp_path, bots=bots, format="swiss", rounds=rounds)
-        folder = play(tmp_path, workers=1).folder
-    rows = rows_of(sheet_of(build_report([folder]), tmp_path, "bot\na\nb\nc\nd"))
-    assert [row["reason"] for row in rows] == ["", "", "", "first played in round 2"]
-
-
-def test_rounds_missed_in_mid_swiss_are_named(tmp_path):
-    bots = [{"name": name, "use": "random"} for name in "abcd"]
-    for rounds, withdrawn in ((1, []), (3, ["b"]), (4, [])):
         write_tournament(tmp_path, bots=bots, format="swiss", rounds=rounds, withdrawn=withdrawn)
         folder = play(tmp_path, workers=1).folder
-    rows = rows_of(sheet_of(build_report([folder]), tmp_path, "bot\na\nb\nc\nd"))
-    assert [row["reason"] for row in rows] == ["", "missed rounds 2, 3", "", ""]
+    rows = rows_of(sheet_of(build_report([folder]), tmp_path, "bot\na\nb\nc\nd\ne"))
+    reasons = [row["reason"] for row in rows]
+    assert reasons == ["", "missed rounds 2, 3", "", "", "first played in round 2"]
 
 
 @pytest.mark.parametrize("others", [score("c", "d", 3, 1), []], ids=["some rated", "none rated"])
