@@ -26,7 +26,6 @@ from scipy.special import expit
 from arena import Color, load_game
 from arena.cli.progress import Display
 from arena.formats import FORMATS
-from arena.formats.base import Settings
 from arena.formats.summary import Summary
 from arena.ladder.candidate import Candidate
 from arena.ladder.findings import with_findings
@@ -63,7 +62,7 @@ class Simulation:
         own = {"versions": dict.fromkeys(self.names, facts), "budget": asdict(self.budget)}
         bots = {name: {"params": {}, "time": "50ms"} for name in self.names}
         return Ladder(
-            Settings.read({"seed": self.seed, "boards": [BOARD], "bots": bots, "ladder": own})
+            Ladder.read({"seed": self.seed, "boards": [BOARD], "bots": bots, "ladder": own})
         )
 
     def add(self, matches: int) -> None:

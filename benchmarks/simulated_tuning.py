@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
-from arena.formats.base import Settings
 from arena.stats.duel import elo_difference
 from arena.store.schedule import Pair, Result
 from arena.tuning.format import Tuning
@@ -56,7 +55,7 @@ def simulate(
     search = SearchSpace(ranges, {name: knob.start for name, knob in named.items()}, matches)
     bots = {bot: {} for bot in (PLUS, MINUS, BEST, START, *([] if rival is None else [RIVAL]))}
     format = Tuning(
-        Settings.read({"seed": seed, "boards": ["any"], "bots": bots, "tuning": search.settings()})
+        Tuning.read({"seed": seed, "boards": ["any"], "bots": bots, "tuning": search.settings()})
     )
     rng = Random(seed)
 

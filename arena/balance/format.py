@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from math import ceil
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from arena.balance.settings import Study
-from arena.formats.base import BadSetting, Format, Settings
+from arena.formats.base import BadSetting, FixedFormat, Settings
 from arena.formats.summary import Summary
 from arena.games import SWAP, Game
 from arena.seeds import derive
@@ -38,19 +38,22 @@ class Series:
         return cls(pair.board, pair.first, pair.second, pair.opening)
 
 
-class BalanceStudy(Format):
+class BalanceStudy(FixedFormat[Study]):
     """All series advance together, so an unfinished run has some of each, and a longer one adds."""
 
     name, title = "balance-study", "Balance study"
 
-    def __init__(self, settings: Settings, earlier: Settings | None = None) -> None:
-        super().__init__(settings, earlier)
-        if "balance" not in settings.sections:
+    @classmethod
+    def read_own(cls, stored: Mapping[str, Any]) -> Study:
+        if "balance" not in stored:
             raise BadSetting(
                 "format", "a tournament file cannot ask for a study; run: arena balance GAME"
             )
-        self.study = Study.from_settings(settings.sections["balance"])
-        self._scheduled: Counter[Series] = Counter()
+        return Study.from_settings(stored["balance"])
+
+    @property
+    def study(self) -> Study:
+        return self.settings.own
 
     @cached_property
     def pairs(self) -> dict[Series, int]:
@@ -71,16 +74,15 @@ class BalanceStudy(Format):
     def matches(self) -> int:
         return 2 * sum(self.pairs.values())
 
-    def resume(self, extent: Extent, scheduled: Iterable[Pair]) -> None:
-        self._scheduled = Counter(map(Series.of, scheduled))
+    def parts(self, extent: Extent, scheduled: Iterable[Pair]) -> Iterator[Iterable[Pair]]:
+        yield self._after(Counter(map(Series.of, scheduled)))
 
-    def next_pairs(self, pending: Sequence[Pair]) -> Iterator[Pair]:
+    def _after(self, scheduled: Counter[Series]) -> Iterator[Pair]:
         due = [
             (number / wanted, number, series)
             for series, wanted in self.pairs.items()
-            for number in range(self._scheduled[series], wanted)
+            for number in range(scheduled[series], wanted)
         ]
-        self._scheduled |= Counter(self.pairs)
         for _, number, series in sorted(due, key=lambda each: each[0]):
             # Several series have the same two bots, so each takes its own share of the seeds.
             nth = number * self._stride(series.board)
@@ -101,10 +103,8 @@ class BalanceStudy(Format):
             state = after
         return state.history
 
-    def conflicts(self, earlier: Settings) -> Iterator[str]:
-        if "balance" not in earlier.sections:
-            return
-        was, now = Study.from_settings(earlier.sections["balance"]), self.study
+    def conflicts(self, earlier: Settings[Study]) -> Iterator[str]:
+        was, now = earlier.own, self.study
         if now.matches < was.matches:
             yield f"--matches: was {was.matches}, now {now.matches}; it can only be raised"
         if was.levels[-1].name != now.levels[-1].name:

@@ -100,8 +100,8 @@ def redo_command(results: Path, ids: tuple[int, ...], bot: str | None, end: str 
       arena redo results/cup 17 18
       arena redo results/cup --bot ada --end timeout
     """
-    from arena.store.redo import set_aside
     from arena.store.selection import Selection
+    from arena.tournament.redo import set_aside
 
     if not ids and bot is None and end is None:
         raise click.UsageError("say which matches: give ids, --bot or --end")

@@ -36,6 +36,8 @@ class Config:
     places: Places
     entries: Mapping[str, int]  # each bot's index under `bots`
     changed_rules: tuple[str, ...] = ()  # games whose code changed after a match was played
+    # Every bot has, so one is probed only after a forfeit, and stops the run if it cannot start.
+    has_started_before: bool = False
 
     @cached_property
     def rules(self) -> dict[str, dict[str, str]]:

@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from arena.errors import did_you_mean, quoted
-from arena.formats.base import BadSetting, Format, Settings
+from arena.formats.base import BadSetting, Format
 from arena.formats.sprt import SequentialTest
 from arena.formats.summary import Summary
 from arena.store.reader import Store
@@ -30,18 +30,29 @@ FORMATS = IN_FILES | {  # the others have commands of their own
 }
 
 
-def format_of(stored: Mapping[str, Any], earlier: Settings | None = None) -> Format:
-    """Its name may be spelt with any case and joints. Raises `BadSetting` if there is none."""
-    written, settings = stored["format"], Settings.read(stored)
+def format_of(stored: Mapping[str, Any], earlier: Mapping[str, Any] | None = None) -> Format[Any]:
+    """From a run's settings, and those of the run that it goes on from. Raises `BadSetting`."""
+    kind = _kind(stored["format"])
+    if earlier and earlier["format"] != kind.name:
+        earlier = None  # the run will be refused for that
+    chosen = kind(kind.read(stored), kind.read(earlier) if earlier else None)
+    if not stored.get("sprt"):
+        return chosen
+    before = SequentialTest.read(earlier) if earlier and earlier.get("sprt") else None
+    return SequentialTest(chosen, SequentialTest.read(stored), before)
+
+
+def _kind(written: str) -> type[Format[Any]]:
+    """Its name may be spelt with any case and joints."""
     for name, location in FORMATS.items():
         if _letters(name) == _letters(written):
-            chosen: Format = resolve_name(location)(settings, earlier)
-            return SequentialTest(chosen, settings, earlier) if stored.get("sprt") else chosen
+            kind: type[Format[Any]] = resolve_name(location)
+            return kind
     hint = did_you_mean(_letters(written), IN_FILES) or f"; the formats are {', '.join(IN_FILES)}"
     raise BadSetting("format", f"format: {quoted(written)} is not a format{hint}")
 
 
-def format_in(store: Store) -> Format | None:
+def format_in(store: Store) -> Format[Any] | None:
     """That of a results folder, before any result. Imported matches have none."""
     settings = store.meta("settings") or {}
     return None if settings.get("format", "import") == "import" else format_of(settings)

@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from arena.formats.base import BadSetting, Format, Settings, Status, additions
-from arena.formats.round_robin import RoundRobin
+from arena.formats.base import (
+    BadSetting,
+    FixedFormat,
+    Format,
+    Settings,
+    Status,
+    StoppableFormat,
+    additions,
+)
+from arena.formats.round_robin import RoundRobin, other_first_bot
 from arena.formats.summary import Summary
 from arena.stats.sprt import Sprt
 from arena.store.reader import Bye
@@ -22,25 +30,38 @@ PATIENCE = 50  # repeated pairs in a row, after which it gives up
 _FIELDS = ("elo0", "elo1", "alpha", "beta", "pairs", "llr", "bounds", "verdict")
 
 
-class SequentialTest(RoundRobin):
+class Hypotheses(NamedTuple):
+    elo0: float
+    elo1: float
+    alpha: float
+    beta: float
+
+
+class SequentialTest(RoundRobin[Hypotheses], StoppableFormat[Hypotheses]):
     """The key `sprt` asks for it. It goes by the name of the format that it is `added_to`."""
 
-    stops_early = True
-
-    def __init__(self, added_to: Format, settings: Settings, earlier: Settings | None) -> None:
+    def __init__(
+        self,
+        added_to: Format[Any],
+        settings: Settings[Hypotheses],
+        earlier: Settings[Hypotheses] | None,
+    ) -> None:
         super().__init__(settings, earlier)
         self.name, self.title, self.ranked_by = added_to.name, added_to.title, added_to.ranked_by
-        if len(self.field) != 2 or added_to.batch is not None:
+        if len(self.field) != 2 or not isinstance(added_to, FixedFormat):
             raise BadSetting("sprt", "sprt needs exactly two bots, and no Swiss format")
         if not settings.rates_forfeits:
             raise BadSetting("sprt", "an SPRT counts every pair, so it cannot leave out forfeits")
-        self.challenger = self.field[0]
         self.rounds = settings.rounds or max(1, MOST_MATCHES // max(1, settings.pairing_matches))
-        self._test = Sprt(**settings.sections["sprt"])
+        self._test = Sprt(*settings.own)
         self._seen: set[Hashable] = set()
         self._repeats_in_a_row = 0
         # Any listed opening may still bring something new.
         self._patience = max(PATIENCE, settings.listed_openings * len(self.boards))
+
+    @classmethod
+    def read_own(cls, stored: Mapping[str, Any]) -> Hypotheses:
+        return Hypotheses(**stored["sprt"])
 
     def add(self, result: Result | Bye) -> None:
         if not isinstance(result, Result):
@@ -61,10 +82,10 @@ class SequentialTest(RoundRobin):
         phrase = f"LLR {llr:+.2f} (stops at {lower:+.2f} or {upper:+.2f})"
         return Status((phrase,), decided=min(1, max(llr / lower, llr / upper)))
 
-    def conflicts(self, earlier: Settings) -> Iterator[str]:
+    def conflicts(self, earlier: Settings[Hypotheses]) -> Iterator[str]:
         yield from additions("an SPRT", "boards", earlier.boards, self.boards)
         yield from additions("an SPRT", "bots", earlier.entries, self.field)
-        yield from super().conflicts(earlier)
+        yield from other_first_bot(earlier, self.settings)
 
     def summary(self, transcript: Transcript, matches: pd.DataFrame) -> Summary:
         for result in transcript.results:

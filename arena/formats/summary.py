@@ -106,6 +106,7 @@ class Summary:
     scheduled: int
     planned: int  # with the matches that are not paired yet
     ranked_by: tuple[str, ...] = BY_RATING  # columns of the standings, if chances were equal
+    places: Mapping[str, int] = field(default_factory=dict)  # by bot, if ranked `BY_PLACE`
     method: str = METHODS[0]  # of rating, unless the reader asks for another
     by_round: bool = False  # the pairings of each round are worth showing
     rates_bots: bool = True  # False if the entrants are only roles, whose ratings say nothing

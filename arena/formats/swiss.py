@@ -3,19 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from arena.formats.base import Format, Settings, additions
+from arena.formats.base import RoundByRound, Settings, additions
 from arena.seeds import derive
 from arena.store.reader import Bye
 from arena.store.schedule import Extent, Pair, Result
 
 
-class Swiss(Format):
+class Swiss(RoundByRound[None]):
     name, title = "swiss", "Swiss"
     ranked_by = ("points", "buchholz", "sonneborn_berger")
-    batch = 1  # a round is paired when all of the one before is played
-    by_round = True
 
-    def __init__(self, settings: Settings, earlier: Settings | None = None) -> None:
+    def __init__(self, settings: Settings[None], earlier: Settings[None] | None = None) -> None:
         super().__init__(settings, earlier)
         # Whoever comes or goes later does not change its length.
         self.rounds = settings.rounds or (self.starters - 1).bit_length()
@@ -48,19 +46,17 @@ class Swiss(Format):
         if (round_ := self._round + 1) > self.rounds:
             return
         from arena.formats.swiss_pairing import Standing, pair_round
-        from arena.stats.tie_breaks import buchholz
 
         numbers = {bot: number for number, bot in enumerate(self.field)}
-        firsts = [numbers[first] for _, first, _ in self._pairings]
-        seconds = [numbers[second] for _, _, second in self._pairings]
         met: list[Counter[int]] = [Counter() for _ in self.field]
-        for bot, rival in zip(firsts + seconds, seconds + firsts, strict=True):
-            met[bot][rival] += 1
+        for _, one, other in self._pairings:
+            met[numbers[one]][numbers[other]] += 1
+            met[numbers[other]][numbers[one]] += 1
         points = [self._points[bot] for bot in self.field]
-        tie_break = buchholz(points, firsts + seconds, seconds + firsts)
+        buchholz = [sum(points[rival] for rival in rivals.elements()) for rivals in met]
         lots = [derive(self.settings.seed, round_, bot) for bot in self.field]
         playing = [numbers[bot] for bot in self.bots]
-        ranked = sorted(playing, key=lambda n: (-points[n], -tie_break[n], lots[n]))
+        ranked = sorted(playing, key=lambda n: (-points[n], -buchholz[n], lots[n]))
         # A latecomer has sat out a round already, so it is not the first to get a bye.
         byes = [self._byes[bot] or int(round_ > 1 and not met[n]) for bot, n in numbers.items()]
         standings = [Standing(n, points[n], byes[n], met[n]) for n in ranked]
@@ -71,5 +67,5 @@ class Swiss(Format):
         if bye is not None:
             yield Bye(round_, self.field[bye], self.settings.pairing_matches)
 
-    def conflicts(self, earlier: Settings) -> Iterator[str]:
+    def conflicts(self, earlier: Settings[None]) -> Iterator[str]:
         return additions("a Swiss", "boards", earlier.boards, self.boards)

@@ -12,7 +12,6 @@ from typing import Any, Self
 from arena.config.config import Config
 from arena.config.yaml_file import Places
 from arena.errors import InputError, did_you_mean, quoted
-from arena.formats.base import Settings
 from arena.games import Game
 from arena.ladder.format import Budget, Ladder
 from arena.origin import VERSION_MARK
@@ -62,7 +61,7 @@ class LadderState:
         with suppress(EmptyStore), open_store(folder) as store:
             if "ladder" not in (settings := store.meta("settings") or {}):
                 raise InputError(f"{folder} holds results, but not a ladder; use another --out")
-            ladder, [board] = Ladder(Settings.read(settings)), store.boards().values()
+            ladder, [board] = Ladder(Ladder.read(settings)), store.boards().values()
             terms = Terms(
                 board.stored_game(),
                 TimeControl.parse(settings["bots"][ladder.field[0]]["time"]),
@@ -124,6 +123,7 @@ class LadderState:
             path=None,
             places=Places(str(self.folder)),
             entries={name: index for index, name in enumerate(names)},
+            has_started_before=True,
         )
 
     def entrants(self) -> tuple[Entrant, ...]:

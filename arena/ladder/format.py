@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypedDict
 
-from arena.formats.base import BadSetting, Format, Settings
+from arena.formats.base import AdaptiveFormat, BadSetting, Settings
 from arena.formats.summary import Summary
 from arena.players.versions import out_argument
 from arena.seeds import derive
@@ -39,29 +39,46 @@ class Budget:
         return self.start + self.pairs
 
 
-class Ladder(Format):
-    """Its settings have the key `ladder`, with the `budget` and what is known of its `versions`."""
+class VersionFacts(TypedDict):
+    added: str
+    note: str
+    commit: str | None
+    yardstick: bool
 
+
+@dataclass(frozen=True)
+class LadderSettings:
+    """The store keeps them under `ladder`."""
+
+    versions: dict[str, VersionFacts]
+    budget: Budget
+
+
+class Ladder(AdaptiveFormat[LadderSettings]):
     name, title = "ladder", "Ladder"
     newcomer_checks, checks = 6, 10  # one choice in so many tests the ratings
-    probes_lazily = True
 
-    def __init__(self, settings: Settings, earlier: Settings | None = None) -> None:
+    def __init__(
+        self, settings: Settings[LadderSettings], earlier: Settings[LadderSettings] | None = None
+    ) -> None:
         super().__init__(settings, earlier)
-        if (own := settings.sections.get("ladder")) is None:
-            raise BadSetting(
-                "format",
-                "a ladder has no tournament file: start one with `arena ladder add BOT`. "
-                "To play its versions in a tournament, list them as NAME@N under another format",
-            )
-        self.versions = own.get("versions", {})
-        self.budget = Budget(**own.get("budget", {}))
-        self.batch: int = min(max(self.budget.pairs // 16, SMALLEST_BATCH), LARGEST_BATCH)
+        self.versions, self.budget = settings.own.versions, settings.own.budget
+        self.batch = min(max(self.budget.pairs // 16, SMALLEST_BATCH), LARGEST_BATCH)
         self.places = {bot: place for place, bot in enumerate(self.field)}
         self._seen = 0
         self._pairs: Counter[frozenset[str]] = Counter()
         self._unsummed: list[Result] = []
         self._points: Floats | None = None  # of each row against each column
+
+    @classmethod
+    def read_own(cls, stored: Mapping[str, Any]) -> LadderSettings:
+        if (own := stored.get("ladder")) is None:
+            raise BadSetting(
+                "format",
+                "a ladder has no tournament file: start one with `arena ladder add BOT`. "
+                "To play its versions in a tournament, list them as NAME@N under another format",
+            )
+        return LadderSettings(own.get("versions", {}), Budget(**own.get("budget", {})))
 
     @property
     def matches(self) -> int:
@@ -86,7 +103,7 @@ class Ladder(Format):
         return [version for version in versions if not self.is_yardstick(version)]
 
     def is_yardstick(self, version: str) -> bool:
-        return bool(self.versions[version]["yardstick"])
+        return self.versions[version]["yardstick"]
 
     def add(self, result: Result | Bye) -> None:
         if isinstance(result, Result):

@@ -224,7 +224,10 @@ class _Rules:
         fit, groups = next(self._fits(matches, outcomes, [len(outcomes)])), outcomes.tally().groups
         byes = self._byes_on(len(boards))
         games = games_played(*_who_played_what(matches))
-        table, ranked_by = standings(sides, games, fit, groups, byes, self.summary.ranked_by)
+        places = self.summary.places if len(boards) == self.all_boards else {}
+        table, ranked_by = standings(
+            sides, games, fit, groups, byes, self.summary.ranked_by, places
+        )
 
         def in_rank_order(by_bot: pd.DataFrame) -> pd.DataFrame:
             return by_bot.set_axis(by_bot.index.astype(str)).loc[table["bot"]].reset_index()

@@ -8,7 +8,7 @@ prior for bots that never lost, and a ladder (ratings/paired.py) links bots that
 
 from dataclasses import dataclass
 from functools import cache
-from math import ceil, floor, inf, log, log10, nan, tanh
+from math import ceil, floor, inf, log, log10, nan, sqrt, tanh
 
 ELO = 400 / log(10)  # for each unit of log-odds
 
@@ -42,15 +42,18 @@ def score_of(points: float, matches: int, among: int = 1) -> Interval:
 
     The matches must be distinct. An odd half point is rounded outwards.
     """
-    from scipy.stats import binomtest  # slow to import
+    from scipy.special import ndtri  # scipy.stats has the interval, but is slow to import
 
     if not matches:
         return Interval(nan, 0.0, 1.0)
-    below, above = (
-        binomtest(wins, matches).proportion_ci(1 - 0.05 / among, "wilson")
-        for wins in (floor(points), ceil(points))
-    )
-    return Interval(points / matches, float(below.low), float(above.high))
+    z = float(ndtri(1 - 0.025 / among))
+
+    def lower_end(wins: int) -> float:
+        spread = z * sqrt(wins * (matches - wins) / matches + z**2 / 4)
+        return (wins + z**2 / 2 - spread) / (matches + z**2) if wins else 0.0
+
+    low, high = lower_end(floor(points)), 1 - lower_end(matches - ceil(points))
+    return Interval(points / matches, low, high)
 
 
 def elo_of(score: Interval, matches: int) -> Interval:

@@ -1,17 +1,17 @@
 """Points, tie-breaks and rank, and which bots can be compared at all."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
-from arena.stats import BY_RATING
-from arena.stats.ratings.outcomes import Fit, Flags, Ints, Tally
+from arena.stats import BY_PLACE, BY_RATING
+from arena.stats.ratings.outcomes import Fit, Flags, Floats, Ints, Tally
 from arena.stats.summaries import totals
-from arena.stats.tie_breaks import sonneborn_berger
 
 SURE = 0.975  # beyond this chance, the 95% interval of a difference leaves out 0
 
@@ -34,11 +34,13 @@ def standings(
     groups: Ints,
     byes: Iterable[tuple[int, str, float, bool]],
     ranked_by: tuple[str, ...],
+    places: Mapping[str, int],
 ) -> Standings:
     """One row for each category of `sides["bot"]`, which `games`, `fit` and `groups` follow too.
 
     A row of `sides` may be the sum of many, if a column `pairings` says in how many rounds.
     `games` is from `games_played`. A bye is a round, a bot, its points, and if it was a walkover.
+    `places` are the order of finish, if the format gives one for these matches.
     """
     table = totals(sides, ["bot"], every_bot=True).reset_index().astype({"bot": str})
     bye_points: dict[str, float] = defaultdict(float)
@@ -57,7 +59,11 @@ def standings(
         **_tie_breaks(sides, table["points"]),
     )
     at_stake = (table["matches"] + given).round(5)
-    if ranked_by != BY_RATING and at_stake[at_stake > 0].nunique() <= 1 and _share_games(games):
+    by_points = ranked_by not in (BY_RATING, BY_PLACE)
+    if places:
+        place = table["bot"].map(places)
+        table = _ranked(table, place.notna().astype(int), pd.DataFrame({"place": -place}))
+    elif by_points and at_stake[at_stake > 0].nunique() <= 1 and _share_games(games):
         table = _ranked(table, (at_stake > 0).astype(int), table[list(ranked_by)])
     else:
         keys = _rating_keys(table, sides) if fit.has_prior else table[list(BY_RATING)]
@@ -97,13 +103,25 @@ def _share_games(games: Flags) -> bool:
     return bool((kinds @ kinds.T).all())
 
 
+def opponents_points(
+    points: ArrayLike, bots: ArrayLike, opponents: ArrayLike, weights: ArrayLike
+) -> Floats:
+    """For each bot, the weighted sum of its opponents' points. Bots count from 0.
+
+    Buchholz weighs each pairing as 1, and Sonneborn-Berger by what the bot scored in it.
+    """
+    scores = np.asarray(points, np.float64)
+    terms = scores[np.asarray(opponents, np.intp)] * np.asarray(weights)
+    return np.bincount(np.asarray(bots, np.intp), terms, len(scores)).astype(np.float64)
+
+
 def _tie_breaks(sides: pd.DataFrame, points: "pd.Series[float]") -> dict[str, np.ndarray]:
     bot, opponent = (sides[name].cat.codes.to_numpy() for name in ("bot", "opponent"))
     summed = "pairings" in sides
     pairings = sides["pairings"] if summed else ~sides.duplicated(["round", "bot", "opponent"])
     return {
-        "buchholz": sonneborn_berger(points, bot, opponent, pairings),
-        "sonneborn_berger": sonneborn_berger(points, bot, opponent, sides["points"]),
+        "buchholz": opponents_points(points, bot, opponent, pairings),
+        "sonneborn_berger": opponents_points(points, bot, opponent, sides["points"]),
     }
 
 

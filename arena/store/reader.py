@@ -18,7 +18,9 @@ from arena.store.rows import SELECT_RECORDS, read_record, stored_notes, with_not
 from arena.store.schema import added_since
 
 GAME_FILES = "game_files"  # in the table `meta`
+VOID = "(SELECT id FROM cancelled WHERE walkover = 0)"  # matches paired from a result since redone
 _NOT_THERE = {
+    VOID: "is void, because it was paired from a result that was set aside",
     "cancelled": "is not played, because one of its bots withdrew",
     "set_aside": "was set aside, and has not been played again yet",
 }

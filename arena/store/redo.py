@@ -1,44 +1,21 @@
 """Setting matches aside, so that the next run plays them again. Their records are kept."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Collection, Iterator
 
-from arena.errors import InputError
 from arena.match.record import Record
-from arena.store.reader import Store, open_store
+from arena.store.reader import VOID, Store
 from arena.store.rows import SELECT_RECORDS, read_record, stored_notes, with_notes
-from arena.store.selection import Selection, list_matches
-from arena.store.writer import WritableStore, locked, write_locked_store
+from arena.store.writer import WritableStore
 
 
-@dataclass(frozen=True)
-class SetAside:
-    ids: list[int]
-    kept: list[int]  # those of withdrawn bots, which could not be played again
-
-
-def set_aside(folder: Path, ids: Sequence[int], selection: Selection) -> SetAside:
-    """The matches that fit the selection and, if there are any `ids`, are among them."""
-    with open_store(folder) as store:  # refuses what is no results folder before one is made
-        folder = store.folder
-    with locked(folder), write_locked_store(folder) as store, store.transaction():
-        if not store.scheduled():
-            raise InputError(f"{folder} holds imported matches, which no run can play again")
-        for match_id in ids:
-            store.record(match_id)
-        wanted, withdrawn = set(ids), set(store.meta("settings").get("withdrawn", ()))
-        chosen = [m for m in list_matches(store, selection) if not wanted or m.id in wanted]
-        done = SetAside(
-            [m.id for m in chosen if not withdrawn & {m.black, m.white}],
-            [m.id for m in chosen if withdrawn & {m.black, m.white}],
-        )
-        for match_id in done.ids:
-            _move(store, match_id)
-        if done.ids:
-            _recount_fingerprints(store)
-    return done
+def take_out(store: WritableStore, redone: Collection[int], void: Collection[int]) -> list[int]:
+    """Set these matches aside, and cancel the `void` ones for good. Returns those it had stored."""
+    moved = [match_id for match_id in sorted({*redone, *void}) if _move(store, match_id)]
+    store.db.executemany("REPLACE INTO cancelled VALUES (?, 0)", [(match,) for match in void])
+    if moved:
+        _recount_fingerprints(store)
+    return moved
 
 
 def set_aside_records(store: Store) -> Iterator[Record]:
@@ -49,8 +26,8 @@ def set_aside_records(store: Store) -> Iterator[Record]:
 
 def restore(store: WritableStore, withdrawn: Collection[str]) -> None:
     """Put back the matches of these bots that are set aside, since none can be played again."""
-    query = """SELECT max(rowid), record FROM set_aside
-               WHERE id NOT IN (SELECT id FROM matches) GROUP BY id"""
+    query = f"""SELECT max(rowid), record FROM set_aside
+                WHERE id NOT IN (SELECT id FROM matches) AND id NOT IN {VOID} GROUP BY id"""
     for row, text in store.db.execute(query).fetchall() if withdrawn else ():
         record = _record(text)
         if record.black in withdrawn or record.white in withdrawn:
@@ -59,9 +36,11 @@ def restore(store: WritableStore, withdrawn: Collection[str]) -> None:
 
 
 def set_aside_ids(store: Store) -> dict[int, bool]:
-    """Whether each has been played again."""
-    query = "SELECT DISTINCT id, id IN (SELECT id FROM matches) FROM set_aside ORDER BY id"
-    return {match_id: bool(again) for match_id, again in store.db.execute(query)}
+    """Whether each has been played again. A void one waits for as long as any other does."""
+    query = f"SELECT DISTINCT id, id IN (SELECT id FROM matches), id IN {VOID} FROM set_aside"
+    rows = sorted(store.db.execute(query))
+    all_again = all(again or void for _, again, void in rows)
+    return {match_id: all_again if void else bool(again) for match_id, again, void in rows}
 
 
 def _record(text: str) -> Record:
@@ -69,12 +48,15 @@ def _record(text: str) -> Record:
     return with_notes(read_record(tuple(row)), notes)
 
 
-def _move(store: WritableStore, match_id: int) -> None:
+def _move(store: WritableStore, match_id: int) -> bool:
     row = store.db.execute(f"{SELECT_RECORDS} WHERE m.id = ?", (match_id,)).fetchone()
+    if row is None:
+        return False
     kept = json.dumps([*row, stored_notes(store.db, match_id)])
     store.db.execute("INSERT INTO set_aside VALUES (?, ?)", (match_id, kept))
     for table in ("notes", "continuations", "plays", "matches"):
         store.db.execute(f"DELETE FROM {table} WHERE id = ?", (match_id,))
+    return True
 
 
 def _recount_fingerprints(store: WritableStore) -> None:

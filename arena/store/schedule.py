@@ -46,7 +46,7 @@ class Result:
     id: int  # pair n is the matches 2n - 1 and 2n
     pair: Pair
     points: float  # those of `first`
-    matches: int = 2  # fewer if a bot withdrew
+    matches: int = 2  # fewer if a bot withdrew, and none if the pair is void
     marks: tuple[set[Hashable], ...] = ()  # of each match; see repeats.py
 
 
@@ -142,9 +142,9 @@ def extent(store: Store, withdrawn: Collection[str]) -> Extent:
         return number(query) if bots else 0
 
     bots, scheduled = _numbers(store, withdrawn), store.scheduled()
-    walkovers = number(f"""
+    for_good = number(f"""
         SELECT count(*) FROM cancelled c CROSS JOIN pairs p ON p.id = (c.id + 1) / 2
-        WHERE walkover AND first NOT IN ({bots}) AND second NOT IN ({bots})
+        WHERE walkover NOT NULL AND first NOT IN ({bots}) AND second NOT IN ({bots})
     """)
     last_round = number("SELECT max(round) FROM pairs")
     return Extent(
@@ -152,7 +152,7 @@ def extent(store: Store, withdrawn: Collection[str]) -> Extent:
         played=store.played(),
         cancelled=store.cancelled(),
         played_by_withdrawn=having_withdrawn("matches", "black", "white"),
-        among_the_rest=scheduled - 2 * having_withdrawn("pairs", "first", "second") - walkovers,
+        among_the_rest=scheduled - 2 * having_withdrawn("pairs", "first", "second") - for_good,
         last_round=last_round,
         pairs_in_last_round=number(f"SELECT count(*) FROM pairs WHERE round = {last_round}"),
     )

@@ -4,6 +4,7 @@ from math import ceil
 from random import Random
 
 from arena.errors import ArenaError
+from arena.formats.base import FixedFormat
 from arena.games import Game
 from arena.games.faults import rules_blamed
 from arena.games.state import MAX_MOVES
@@ -38,17 +39,12 @@ def match_seconds(plan: Plan) -> float:
     """The mean time of the tournament's matches, if all are long and use all of their clocks."""
     with rules_blamed(plan.config.boards):
         lengths = [longest_match(board) for board in plan.config.boards]
+    format = plan.format()
     return sum(
-        share * thinking_time(entrant.time, moves / 2) / len(lengths)
-        for entrant, share in zip(plan.entrants, _shares(plan), strict=True)
+        format.share(entrant.name) * thinking_time(entrant.time, moves / 2) / len(lengths)
+        for entrant in plan.entrants
         for moves in lengths
     )
-
-
-def _shares(plan: Plan) -> list[float]:
-    """The part of the matches that each bot plays in."""
-    bots = len(plan.entrants)
-    return [1, *[1 / (bots - 1)] * (bots - 1)] if plan.format().challenger else [2 / bots] * bots
 
 
 def starts(plan: Plan, matches: int, workers: int) -> float:
@@ -56,7 +52,8 @@ def starts(plan: Plan, matches: int, workers: int) -> float:
     bots, format = len(plan.entrants), plan.format()
     if bots <= MAX_WARM:
         return bots + min(bots * workers, 2 * matches)
-    return bots + 2 * matches / format.settings.pairing_matches / (format.block or 1)
+    block = format.block if isinstance(format, FixedFormat) else None
+    return bots + 2 * matches / format.settings.pairing_matches / (block or 1)
 
 
 def run_seconds(plan: Plan, matches: int, workers: int) -> float:

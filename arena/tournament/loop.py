@@ -37,12 +37,12 @@ def play(
 
     `check` may refuse a record.
     """
-    format, ledger, feed = schedule.format, schedule.ledger, Feed(schedule.take)
+    ledger, feed = schedule.ledger, Feed(schedule.take)
 
     def save() -> float:
         schedule.save()
         counts = schedule.played, schedule.total, schedule.forfeits
-        observer.progress(Progress(*counts, format.stops_early, format.status().phrases))
+        observer.progress(Progress(*counts, schedule.may_stop, schedule.status().phrases))
         return monotonic()
 
     saved_at = save()
@@ -56,7 +56,7 @@ def play(
                     schedule.add(outcome)
                 elif feed.lose(outcome):
                     observer.warn(f"match {outcome.id} is played again: {outcome.reason}")
-            if format.finished or (feed.given_up and format.stops_early):
+            if schedule.stopped or (feed.given_up and schedule.may_stop):
                 break
             # A commit for each of many quick matches would cost more than they do.
             if monotonic() - saved_at >= HEARTBEAT:

@@ -8,7 +8,7 @@ from typing import Any, Self
 from arena.config.config import MAX_MATCHES, Config
 from arena.errors import InputError
 from arena.formats import format_of
-from arena.formats.base import BadSetting, Format, Settings
+from arena.formats.base import BadSetting, Format
 from arena.players.entrant import Entrant, Limits
 from arena.players.process.sandbox import prepared
 
@@ -45,15 +45,13 @@ class Plan:
     def names(self) -> list[str]:
         return [entrant.name for entrant in self.entrants]
 
-    def format(self) -> Format:
+    def format(self) -> Format[Any]:
         """A new one, which has seen no results."""
-        return format_of(self._configured(), Settings.read(self.earlier) if self.earlier else None)
+        return format_of(self._configured(), self.earlier)
 
     def settings(self) -> dict[str, Any]:
         """What the store keeps: the config's settings, with what the format made of them."""
-        format = self.format()
-        starters = {"starters": format.starters} if format.by_round else {}
-        return self._configured() | {"format": format.name, "rounds": format.rounds} | starters
+        return self._configured() | self.format().resolved()
 
     def _configured(self) -> dict[str, Any]:
         config, earlier = self.config, self.earlier or {}
@@ -70,7 +68,7 @@ class Plan:
         format = self.format()
         if bots and len(format.bots) - len(bots) < 2:
             raise InputError("there is nothing to play: fewer than two bots can start")
-        if (first := format.challenger) in bots:
+        if (first := format.field[0]) in bots and format.share(first) == 1:
             raise InputError(f"the {format.name} cannot be run without its first bot, {first}")
         return replace(self, entrants=tuple(e for e in self.entrants if e.name not in bots))
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from arena.config.config import Config
 from arena.errors import InputError, did_you_mean, quoted
-from arena.formats.base import Settings
+from arena.formats.base import StoppableFormat
 from arena.games.digests import changed_rules
 from arena.players.entrant import Entrant
 from arena.players.makeup import Makeup, Reading, digest_or_absent
@@ -74,10 +74,11 @@ def continued(plan: Plan, earlier: Earlier | None) -> Plan:
     if earlier is None:
         return plan
     plan = _recognising(plan, earlier)
+    format = plan.format()
     differences = [
         *_differences(earlier.settings, plan.settings(), plan.changed),
         *_other_defaults(plan.config, earlier),
-        *plan.format().conflicts(Settings.read(earlier.settings)),
+        *(format.conflicts(format.earlier) if format.earlier else ()),
     ]
     if differences:
         raise NeedsOption(
@@ -196,10 +197,12 @@ def matches_left(plan: Plan, earlier: Earlier | None) -> int:
     if earlier is None:
         return format.matches
     with open_store(earlier.folder) as store:
-        for result in stored.results(store) if format.stops_early else ():
-            format.add(result)
-        planned = format.planned(stored.extent(store, format.withdrawn))
-        return 0 if format.finished else planned - earlier.matches
+        if isinstance(format, StoppableFormat):
+            for result in stored.results(store):
+                format.add(result)
+            if format.finished:
+                return 0
+        return format.planned(stored.extent(store, format.withdrawn)) - earlier.matches
 
 
 def _differences(

@@ -15,6 +15,7 @@ from arena.execution.dask import LOCAL, check_cluster, cluster_pool
 from arena.execution.dask.bundles import Setup
 from arena.execution.local import LocalPool, available_cores
 from arena.execution.pool import Pool
+from arena.formats.base import RoundByRound
 from arena.games.faults import rules_blamed
 from arena.games.native import in_use
 from arena.origin import is_trusted, results_facts, trust_facts
@@ -56,7 +57,7 @@ def run(config: Config, folder: Path, options: Options, observer: RunObserver) -
         earlier = None if options.fresh else resume.read_earlier(folder)
         plan = resume.continued(plan, earlier)
         local = stack.enter_context(LocalPool(options.workers or available_cores()))
-        lazy = plan.format().probes_lazily
+        lazy = config.has_started_before
         probes = {} if lazy else preflight.probe_all(plan, local, observer, bool(options.cluster))
         broken = {name: probe for name, probe in probes.items() if probe.problem}
         plan = preflight.admit(plan, broken, earlier, options.skip_broken)
@@ -122,7 +123,7 @@ def run_warnings(plan: Plan, options: Options) -> list[str]:
     if options.cluster == LOCAL and (options.workers or 0) > (cores := available_cores()):
         found.append(f"a cluster plays one match a core, so {cores} at once, not {options.workers}")
     format, openings = plan.format(), plan.config.openings
-    pairs = format.settings.pairs_per_board * (1 if format.by_round else format.rounds)
+    pairs = format.settings.pairs_per_board * format.meetings
     if isinstance(openings, list) and pairs > len(openings):
         found.append(
             f"two bots play {pairs} pairs on a board from {len(openings)} listed openings, "
@@ -133,7 +134,7 @@ def run_warnings(plan: Plan, options: Options) -> list[str]:
 
 def _latecomers(plan: Plan, earlier: Earlier, store: WritableStore) -> Iterator[str]:
     format = plan.format()
-    if not format.by_round:
+    if not isinstance(format, RoundByRound):
         return
     paired = stored.extent(store, format.withdrawn).last_round
     for bot in (bot for bot in format.bots if bot not in earlier.settings["bots"]):

@@ -4,9 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby, islice
+from typing import Any
 
 from arena.config.openings import choose_opening
-from arena.formats.base import Format
+from arena.formats.base import (
+    AdaptiveFormat,
+    FixedFormat,
+    Format,
+    ReactingFormat,
+    RoundByRound,
+    Status,
+    StoppableFormat,
+)
 from arena.match.job import Job
 from arena.match.record import End, Record
 from arena.players.makeup import Makeup
@@ -30,7 +39,7 @@ class Schedule:
     same with any number of workers, interrupted or not. Create this inside a transaction.
     """
 
-    def __init__(self, plan: Plan, format: Format, store: WritableStore) -> None:
+    def __init__(self, plan: Plan, format: Format[Any], store: WritableStore) -> None:
         self.format = format
         self.played, self.forfeits = store.played(), stored.forfeits(store)
         self.oversubscribed: dict[str, int] | None = None  # to be stored once it has mattered
@@ -42,59 +51,72 @@ class Schedule:
         for board in plan.config.boards:
             store.add_board(board)
         self._numbers = {name: store.bot_id(name) for name in format.field}
-        self._reacts = format.stops_early or format.batch is not None
+        self.may_stop = isinstance(format, StoppableFormat)
         # Counts of pairs: in the store, made into jobs, and with results that the format has seen.
         self._scheduled, self._listed, self._seen = store.scheduled() // 2, 0, 0
         self._batches: Iterator[list[Job]] = iter(())
         self._unsaved: list[Record] = []
         self._held: dict[int, Record] = {}  # until it is known that the format has not stopped
-        self._rotation, self._complete = None, False
+        self._rotation = None
+        self._parts: Iterator[Iterable[Pair]] = iter(())  # of a fixed schedule, still to be stored
         if isinstance(listed := plan.config.openings, list):
             self._rotation = Rotation(len(listed), stored.pairs(store))
-        format.resume(stored.extent(store, format.withdrawn), stored.pairs(store))
         self._cancel()
-        if format.batch is None:
-            while self._extend_fixed() and self.finished:
+        if isinstance(format, FixedFormat):
+            self._parts = format.parts(stored.extent(store, format.withdrawn), stored.pairs(store))
+            while self._store_part() and self.finished:
                 pass
-        if self._reacts:
+        if isinstance(format, ReactingFormat):
             for bye in store.byes():
                 format.add(bye)
             self._fill_batch()
             for result in stored.results(store):
-                self._show(result)
+                self._show(format, result)
             self._settled = stored.settled(store, after=self._seen)
-        self.total = format.planned(stored.extent(store, format.withdrawn))
+        self._planned = format.planned(stored.extent(store, format.withdrawn))
+
+    @property
+    def total(self) -> int:
+        """A format may come to pair more matches than it planned, to break a tie."""
+        return max(self._planned, 2 * self._scheduled - self._cancelled)
+
+    @property
+    def stopped(self) -> bool:
+        return isinstance(self.format, StoppableFormat) and self.format.finished
 
     @property
     def finished(self) -> bool:
         settled = self.played + len(self._unsaved) + self._cancelled
-        return self.format.finished or settled >= 2 * self._scheduled
+        return self.stopped or settled >= 2 * self._scheduled
+
+    def status(self) -> Status:
+        return self.format.status() if isinstance(self.format, ReactingFormat) else Status()
 
     def take(self) -> list[Job]:
         """The next jobs that one worker had best play; none if there are none for now."""
         jobs = next(self._batches, [])
-        while not jobs and (self._listed < self._scheduled or self._extend_fixed()):
+        while not jobs and (self._listed < self._scheduled or self._store_part()):
             self._batches = self._unplayed(range(self._listed + 1, self._scheduled + 1))
             self._listed = self._scheduled
             jobs = next(self._batches, [])
         return jobs
 
     def add(self, record: Record) -> None:
-        if self.format.stops_early:
+        if self.may_stop:
             self._held[record.id] = record
         else:
             self._unsaved.append(record)
-        if not self._reacts:
+        if not isinstance(self.format, ReactingFormat):
             return
         self._settled[record.id] = stored.played(self._store, record)
-        while not self.format.finished:
+        while not self.stopped:
             one, two = 2 * self._seen + 1, 2 * self._seen + 2
             if one not in self._settled or two not in self._settled:
                 break
             self._unsaved += [self._held.pop(match) for match in (one, two) if match in self._held]
             [pair] = stored.pairs(self._store, after=self._seen, limit=1)
             matches = self._settled.pop(one), self._settled.pop(two)
-            self._show(stored.result_of(self._seen + 1, pair, *matches))
+            self._show(self.format, stored.result_of(self._seen + 1, pair, *matches))
 
     def save(self) -> None:
         self._store.check_in_place()  # also while no match ends
@@ -109,41 +131,41 @@ class Schedule:
             self.played += len(records)
             self.forfeits += sum(record.end.is_forfeit for record in records)
 
-    def _show(self, result: Result) -> None:
-        self.format.add(result)
+    def _show(self, format: ReactingFormat[Any], result: Result) -> None:
+        format.add(result)
         self._seen = result.id
         self._fill_batch()
 
     def _fill_batch(self) -> None:
-        while self._scheduled - self._seen < (self.format.batch or 0) and not self.format.finished:
-            if not self._extend():
+        format = self.format
+        while isinstance(format, AdaptiveFormat) and self._scheduled - self._seen < format.batch:
+            before, pending = self._scheduled, [*stored.pairs(self._store, after=self._seen)]
+            self.save()  # first, so that an interrupt while the format is choosing loses nothing
+            for bye in self._append(format.next_pairs(pending)):
+                format.add(bye)
+            if self._scheduled == before:
                 break
 
-    def _extend_fixed(self) -> bool:
-        """Store more of a schedule that does not depend on results. False if there is no more."""
-        if self.format.batch is None and not self._complete:
-            self._complete = not self._extend()
+    def _store_part(self) -> bool:
+        """Store more of a fixed schedule. False if there is no more."""
+        if (part := next(self._parts, None)) is not None:
+            self.save()
+            self._append(part)
             self._cancel()
-            return not self._complete
-        return False
+        return part is not None
+
+    def _append(self, entries: Iterable[Pair | Bye]) -> list[Bye]:
+        store = self._store
+        with store.transaction():
+            byes = stored.add(store, self._rotation.deal(entries) if self._rotation else entries)
+        self._scheduled = store.scheduled() // 2
+        return byes
 
     def _cancel(self) -> None:
+        walkovers = isinstance(self.format, RoundByRound)
         with self._store.transaction():
-            stored.cancel(self._store, self.format.withdrawn, walkovers=self.format.by_round)
+            stored.cancel(self._store, self.format.withdrawn, walkovers)
         self._cancelled = self._store.cancelled()
-
-    def _extend(self) -> bool:
-        """False if the format has no pairs to add."""
-        store, before = self._store, self._scheduled
-        pending = [*stored.pairs(store, after=self._seen)] if self.format.batch else []
-        self.save()  # first, so that an interrupt while the format is choosing loses nothing
-        with store.transaction():
-            entries = self.format.next_pairs(pending)
-            byes = stored.add(store, self._rotation.deal(entries) if self._rotation else entries)
-        for bye in byes:
-            self.format.add(bye)
-        self._scheduled = store.scheduled() // 2
-        return self._scheduled > before
 
     def _unplayed(self, ids: range) -> Iterator[list[Job]]:
         """A pair's jobs at a time or, if not all bots can stay warm, a bot's against a block.
@@ -153,7 +175,7 @@ class Schedule:
         if len(self._entrants) <= MAX_WARM:
             yield from map(self._jobs, stored.unplayed(self._store, ids))
             return
-        block = self.format.block
+        block = self.format.block if isinstance(self.format, FixedFormat) else None
 
         def group(entry: Unplayed) -> tuple[int, ...]:
             pair = entry.pair

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import ceil
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from arena.formats.base import BadSetting, Format, Settings, Status
+from arena.formats.base import AdaptiveFormat, BadSetting, Settings, Status
 from arena.formats.summary import Summary
 from arena.seeds import derive
 from arena.specs import write_scalar
@@ -25,7 +25,7 @@ PATH_POINTS = 200
 AT_ONCE = 8  # pairs, since each addition to the schedule costs a commit
 
 
-class Tuning(Format):
+class Tuning(AdaptiveFormat[SearchSpace]):
     """A step of the search is a pair of `plus` against `minus`, or of each against `rival`.
 
     The last pairs of the budget are `best` against `start`. If a larger budget has room for more
@@ -35,19 +35,25 @@ class Tuning(Format):
     name, title = "tuning", "Tuning"
     batch = 24
 
-    def __init__(self, settings: Settings, earlier: Settings | None = None) -> None:
+    def __init__(
+        self, settings: Settings[SearchSpace], earlier: Settings[SearchSpace] | None = None
+    ) -> None:
         super().__init__(settings, earlier)
-        if "tuning" not in settings.sections:
-            raise BadSetting(
-                "format",
-                "a tournament file cannot ask for tuning; run: arena tune BOT NAME=LOW..HIGH",
-            )
-        self.search = SearchSpace.from_settings(settings.sections["tuning"])
+        self.search = settings.own
         self.spsa = Spsa(self.search.ranges, self.search.start)
         self._step_pairs = 2 if RIVAL in self.field else 1
         self._seen = 0
         self._half_step: Result | None = None
         self._checked: Values | None = None  # the settings of `best`, once its check has a result
+
+    @classmethod
+    def read_own(cls, stored: Mapping[str, Any]) -> SearchSpace:
+        if "tuning" not in stored:
+            raise BadSetting(
+                "format",
+                "a tournament file cannot ask for tuning; run: arena tune BOT NAME=LOW..HIGH",
+            )
+        return SearchSpace.from_settings(stored["tuning"])
 
     @property
     def best(self) -> Values:
@@ -97,10 +103,8 @@ class Tuning(Format):
         checking = self._checked and 2 * self._seen < self.matches
         return Status((f"{'checking' if checking else 'best'} {few(values, 4)}",))
 
-    def conflicts(self, earlier: Settings) -> Iterator[str]:
-        if "tuning" not in earlier.sections:
-            return
-        was, now = SearchSpace.from_settings(earlier.sections["tuning"]), self.search
+    def conflicts(self, earlier: Settings[SearchSpace]) -> Iterator[str]:
+        was, now = earlier.own, self.search
         if now.matches < was.matches:
             yield f"--matches: was {was.matches}, now {now.matches}; it can only be raised"
         if RIVAL in self.field and RIVAL not in earlier.entries:

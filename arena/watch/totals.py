@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from arena.formats.summary import Summary
 from arena.stats.ratings.outcomes import Ints, Tally
 from arena.stats.ratings.rater import Rater
 from arena.stats.standings import Standings, comparable, games_played, standings
@@ -85,7 +86,7 @@ class Totals:
         bots: Mapping[int, str],
         boards: Mapping[int, Board],
         byes: Iterable[Bye],
-        ranked_by: tuple[str, ...],
+        summary: Summary,
     ) -> Standings:
         """As in a report's `Section`. `bots` and `boards` are by the store's ids."""
         places = {bot: place for place, bot in enumerate(bots)}
@@ -116,7 +117,8 @@ class Totals:
         winner, loser, drawn, count = np.array(rated, np.int64).reshape(-1, 4).T
         tally = Tally(len(bots), winner, loser, drawn > 0, count)
         games = games_played(*who_played_what(self._played))
-        return standings(sides, games, self._rater.fit_tally(tally), tally.groups, byes, ranked_by)
+        fit = self._rater.fit_tally(tally)
+        return standings(sides, games, fit, tally.groups, byes, summary.ranked_by, summary.places)
 
     def _score(self, match: Match, outcome: _Outcome) -> None:
         self.played += 1

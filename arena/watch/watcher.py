@@ -10,6 +10,7 @@ from time import monotonic, thread_time
 
 from arena.errors import ArenaError, InputError
 from arena.formats import format_in
+from arena.formats.base import ReactingFormat, Status, StoppableFormat
 from arena.match.record import Record
 from arena.report.report import Report, build_report
 from arena.store import schedule
@@ -97,17 +98,17 @@ class _Event:
 
     def figures(self, going: bool) -> Figures:
         report, store, totals = self._findings(going), self._store, self._totals
-        self._feed_format()
-        bots, wanted = report.sources[0].bots, report.summary.ranked_by
-        table, ranked_by = totals.standings(bots, store.boards(), store.byes(), wanted)
+        status = self._status()
+        bots = report.sources[0].bots
+        table, ranked_by = totals.standings(bots, store.boards(), store.byes(), report.summary)
         overall = replace(report.overall, standings=table, ranked_by=ranked_by)
         return Figures(
             report=replace(report, overall=overall),
             played=totals.played,
             forfeits=totals.forfeits,
-            may_stop=bool(self._format and self._format.stops_early),
-            status=self._format.status().phrases if self._format else (),
-            decided=self._format.status().decided if self._format else 0,
+            may_stop=isinstance(self._format, StoppableFormat),
+            status=status.phrases,
+            decided=status.decided,
             round=self._round() if report.summary.by_round else None,
             latest=tuple(self._latest),
             latest_forfeits=tuple(map(store.record, self._forfeits)),
@@ -123,10 +124,11 @@ class _Event:
             self._report_due = monotonic() + (thread_time() - started) / FINDINGS_SHARE
         return report
 
-    def _feed_format(self) -> None:
+    def _status(self) -> Status:
+        """What the format says, once it has been shown the new results."""
         format, store = self._format, self._store
-        if not format or not (format.stops_early or format.batch):
-            return
+        if not isinstance(format, ReactingFormat):
+            return Status()
         byes = store.byes()
         for bye in byes[self._byes_seen :]:
             format.add(bye)
@@ -134,6 +136,7 @@ class _Event:
         for result in schedule.results(store, after=self._pairs_seen):
             format.add(result)
             self._pairs_seen = result.id
+        return format.status()
 
     def _round(self) -> Round | None:
         store = self._store

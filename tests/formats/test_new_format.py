@@ -8,17 +8,21 @@ import pytest
 
 from arena import formats, run_tournament
 from arena.config.reader import load_config
-from arena.formats.base import Format, Status
+from arena.errors import InputError
+from arena.formats.base import AdaptiveFormat, RoundByRound, Status
 from arena.report.export import write_json
 from arena.report.report import build_report
+from arena.stats import BY_PLACE
 from arena.store.schedule import Pair
+from arena.store.selection import Selection
+from arena.tournament.redo import set_aside
 from arena.tournament.run import Options, run
 from tests.processes import Outcome, play, played, records, timeless, unruly_entry, write_tournament
 
 BOTS = ["random", "greedy", "mcts(iterations=5)", "mcts(iterations=15)"]
 
 
-class KingOfTheHill(Format):
+class KingOfTheHill(AdaptiveFormat):
     """Whoever last won a pair meets the others in turn."""
 
     name, title = "king-of-the-hill", "King of the hill"
@@ -63,9 +67,44 @@ class Sweep(KingOfTheHill):
             yield Pair(1, self.boards[0], *self.bots, number, params=params)
 
 
+class Playoff(RoundByRound):
+    """Two semi-finals and a final, of one pair each. The first bot of a level pair goes through."""
+
+    name, title = "playoff", "Playoff"
+    ranked_by = BY_PLACE
+    matches = 6
+
+    def __init__(self, settings, earlier=None):
+        super().__init__(settings, earlier)
+        self.winners = {1: [], 2: []}
+
+    def add(self, result):
+        if result.matches:
+            pair = result.pair
+            self.winners[pair.round].append(pair.first if result.points >= 1 else pair.second)
+
+    def next_pairs(self, pending):
+        if not self.winners[1]:
+            yield from self.settings.pairing(1, *self.bots[:2], 0)
+            yield from self.settings.pairing(1, *self.bots[2:], 0)
+        elif not self.winners[2]:
+            yield from self.settings.pairing(2, *self.winners[1], 0)
+
+    def dependants(self, scheduled, redone):
+        first = min(scheduled[number - 1].round for number in redone)
+        return [number for number, pair in enumerate(scheduled, 1) if pair.round > first]
+
+    def summary(self, transcript, matches):
+        for result in transcript.results:
+            self.add(result)
+        places = dict.fromkeys(self.bots, 3) | dict.fromkeys(self.winners[1], 2)
+        places |= dict.fromkeys(self.winners[2], 1)
+        return replace(super().summary(transcript, matches), places=places)
+
+
 @pytest.fixture(autouse=True)
 def table(monkeypatch):
-    for kind in (KingOfTheHill, Sweep):
+    for kind in (KingOfTheHill, Sweep, Playoff):
         monkeypatch.setitem(formats.FORMATS, kind.name, f"{__name__}:{kind.__name__}")
 
 
@@ -103,6 +142,26 @@ def test_it_is_reported_as_it_says(tmp_path):
     assert (report["format"], report["ranked_by"][0]) == ("king-of-the-hill", "mu")
     assert build_report([tmp_path]).summary.ranked_by == ("points",)
     assert report["hill"] == report["played"] == 16
+
+
+def test_it_gives_the_order_of_finish_and_redo_replays_what_depended_on_a_match(tmp_path):
+    bots = [{"name": name, "use": "random"} for name in "abcd"]
+    write_tournament(tmp_path, bots=bots, format="playoff")
+    folder = play(tmp_path, workers=1).folder
+    before, overall = records(folder), build_report([folder]).overall
+    assert (overall.ranked_by, list(overall.standings["rank"])) == (BY_PLACE, [1, 2, 3, 3])
+    assert set(overall.standings["bot"][:2]) == {before[4].black, before[4].white}
+
+    assert set_aside(folder, [1], Selection()).ids == [1, 5, 6]
+    assert build_report([folder]).sources[0].set_aside == {1: False, 5: False, 6: False}
+    with pytest.raises(InputError, match=r"match 5 .* is void"):
+        set_aside(folder, [5], Selection())
+    assert play(tmp_path, workers=1).latest.total == 6
+    after, report = records(folder), build_report([folder])
+    assert [record.id for record in after] == [1, 2, 3, 4, 7, 8]
+    assert [record.moves for record in after] == [record.moves for record in before]
+    assert report.sources[0].set_aside == {1: True, 5: True, 6: True}
+    assert list(report.overall.standings["bot"]) == list(overall.standings["bot"])
 
 
 @pytest.mark.slow

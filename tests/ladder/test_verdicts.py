@@ -5,7 +5,6 @@ from dataclasses import asdict
 import pandas as pd
 import pytest
 
-from arena.formats.base import Settings
 from arena.formats.summary import Summary
 from arena.ladder.findings import with_findings
 from arena.ladder.format import Budget, Ladder
@@ -17,7 +16,7 @@ def summary_of(scores, end="rules"):
     facts = {"added": "", "note": "", "commit": None, "yardstick": False}
     own = {"versions": dict.fromkeys(names, facts), "budget": asdict(Budget())}
     bots = {name: {"params": {}, "time": "50ms"} for name in names}
-    ladder = Ladder(Settings.read({"seed": 0, "boards": ["swarm-3"], "bots": bots, "ladder": own}))
+    ladder = Ladder(Ladder.read({"seed": 0, "boards": ["swarm-3"], "bots": bots, "ladder": own}))
     rows = [
         (names[first - 1], names[second - 1], *result)
         for (first, second), (wins, losses) in scores.items()

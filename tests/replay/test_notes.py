@@ -13,8 +13,9 @@ from arena.replay.text import screen, transcript
 from arena.store.exporter import export
 from arena.store.importer import import_records, record_from_json
 from arena.store.reader import open_store
-from arena.store.redo import set_aside, set_aside_records
+from arena.store.redo import set_aside_records
 from arena.store.selection import Selection
+from arena.tournament.redo import set_aside
 from tests.players.test_notes import noting
 from tests.processes import UNRULY, match, play, write_tournament
 from tests.samples import random_record, save_results

@@ -10,9 +10,9 @@ from arena.errors import InputError
 from arena.formats import swiss_pairing
 from arena.match.record import End
 from arena.report.report import build_report
-from arena.store.redo import set_aside
 from arena.store.selection import Selection
 from arena.store.writer import write_store
+from arena.tournament.redo import set_aside
 from tests.leagues import league, score
 from tests.processes import play, records, timeless, write_tournament
 

@@ -18,9 +18,9 @@ from arena.errors import InputError
 from arena.players.lookup import engine_spec
 from arena.players.process.probe import Probe, run_probe
 from arena.report.report import build_report
-from arena.store.redo import set_aside
 from arena.store.selection import Selection
 from arena.tournament.plan import Plan
+from arena.tournament.redo import set_aside
 from arena.tournament.run import Options, run
 from arena.tuning.effects import Effect
 from arena.tuning.settings import load_bots, read_ranges, with_search

@@ -13,9 +13,9 @@ from rich.cells import cell_len
 from arena.errors import InputError
 from arena.match.record import End
 from arena.report.report import build_report
-from arena.store import redo
 from arena.store.selection import Selection
 from arena.store.writer import write_store
+from arena.tournament import redo
 from arena.watch import mirror
 from arena.watch import watcher as module
 from arena.watch.content import content_of
