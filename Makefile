@@ -32,7 +32,7 @@ dist-check: $(READY)
 	$(BIN)/pytest -q -n 2 --dist loadgroup -m dist
 
 schema: $(READY)
-	$(BIN)/python -m arena.config.schema
+	$(BIN)/python -m arena.config.model
 
 # A second environment that borrows the first one's packages and has its own native modules.
 SANITIZED := build/sanitize

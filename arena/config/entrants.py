@@ -34,18 +34,22 @@ def entrants_of(entry: BotEntry, index: int, base: Path, own_file: Path | None) 
     """The bots that one entry stands for."""
     spec = entry.use or engine_spec(entry.command or [])
     if spec.count("(") > spec.count(")") and not spec.startswith(ENGINE):
-        raise InputError(f"{spec!r} lacks a closing bracket; inside [ ] or {{ }}, quote the spec")
+        raise InputError(
+            f"{spec!r} has no closing bracket. If it is inside [ ] or {{ }}, quote the spec"
+        )
     specs = _expand(spec, base)
     if entry.name and len(specs) > 1:
         raise InputError(f"{spec} matches {len(specs)} files, which cannot share one name")
     if len(specs) > MAX_BOTS:
-        raise InputError(f"more bots than the limit of {MAX_BOTS:,}")
+        raise InputError(f"there are more bots than the limit of {MAX_BOTS:,}")
     found = []
     for each in specs:
         use, _ = split_bot_spec(each)
         if each != spec and FOLDER_BOT not in spec and Path(use).name == FOLDER_BOT:
             # It would take the shared folder, with its rivals' code, for its own.
-            problem = f"{FOLDER_BOT} is for a bot with a folder of its own; rename {use}"
+            problem = (
+                f"the name {FOLDER_BOT} is only for a bot with a folder of its own; rename {use}"
+            )
             entrant = _unplayable(FOLDER_BOT, use, base, problem)
         elif each != spec and use.endswith("/") and not is_folder(base / use):
             entrant = _unplayable(Path(use).name, use, base, f"{Path(use)} is not a folder")
@@ -56,7 +60,9 @@ def entrants_of(entry: BotEntry, index: int, base: Path, own_file: Path | None) 
         if entrant.program.version and (entry.dir or entry.files):
             raise InputError(f"{use} is frozen with its files, so it takes no `dir` or `files`")
         if entry.games is not None and not entrant.program.command:
-            raise InputError("games is for engines; a Python bot sets `games` in its class")
+            raise InputError(
+                "only an engine can have `games` here; a Python bot sets `games` in its class"
+            )
         program = replace(
             entrant.program,
             games=entry.games,

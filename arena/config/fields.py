@@ -35,7 +35,7 @@ def read_text(value: Any) -> str:
 def read_name(value: Any) -> str:
     name = unicodedata.normalize("NFC", read_text(value))  # macOS stores accents apart
     if not is_name(name):
-        raise InputError(f"{quoted(name)} must be printable and at most {MAX_NAME} characters")
+        raise InputError(f"{quoted(name)} must be printable and at most {MAX_NAME} characters long")
     return name
 
 
@@ -43,7 +43,7 @@ def read_folder_name(value: Any) -> str:
     name = read_name(value)
     if name in (".", "..") or "/" in name or "\\" in name:
         raise InputError(
-            f"{name!r} would leave its place in the results folder; use --out to put them elsewhere"
+            f"{name!r} is a path, so it cannot name a results folder; use --out for a path"
         )
     if len(name.encode()) > 200:
         raise InputError(f"{quoted(name)} is too long for the name of a folder")
@@ -123,12 +123,16 @@ def read_env(value: Any) -> tuple[tuple[str, str], ...]:
     variables = []
     for name, given in value.items():
         if not re.fullmatch(r"[^\W\d][\w.]*", str(name), re.ASCII):
-            raise InputError("write each as NAME: value, with a name of letters, digits and _")
+            raise InputError(
+                "write each variable as NAME: value. A name can contain letters, digits and _"
+            )
         if not isinstance(given, str | int | float | PurePath | None) or "\0" in str(given):
-            raise InputError(f"{name} must be one text or number")
+            raise InputError(f"{name} must be a single string or number")
         variables.append((str(name), "" if given is None else write_scalar(given)))
     if sum(len(name + text) for name, text in variables) > MAX_PARAMS:
-        raise InputError(f"the variables pass the limit of {MAX_PARAMS:,} characters; use a file")
+        raise InputError(
+            f"the variables exceed the limit of {MAX_PARAMS:,} characters; use a file instead"
+        )
     return tuple(variables)
 
 
@@ -154,7 +158,9 @@ def read_params(value: Any) -> dict[str, Any]:
     except TypeError as error:
         raise InputError(f"parameters must be plain values: {error}") from None
     if size > MAX_PARAMS:
-        raise InputError(f"parameters pass the limit of {MAX_PARAMS:,} characters; use a file")
+        raise InputError(
+            f"the parameters exceed the limit of {MAX_PARAMS:,} characters; use a file instead"
+        )
     return params
 
 

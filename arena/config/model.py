@@ -1,7 +1,9 @@
-"""The keys of a tournament file. schema.json is made from these models: `make schema`."""
+"""The keys of a tournament file. `make schema` makes schema.json from them, for editors."""
 
+import json
 from collections.abc import Mapping
 from os import PathLike
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -23,6 +25,9 @@ from arena.players.entrant import Limits
 from arena.players.time_control import TimeControl
 
 _DEFAULT = Limits()
+_SCHEMA = Path(__file__).parents[1] / "tournament" / "schema.json"  # users' editors point there
+# On an optional field with a validator, pydantic writes bounds under its own names.
+_KEYWORDS = {"ge": "minimum", "le": "maximum"}
 
 
 class KeysModel(BaseModel):
@@ -58,7 +63,7 @@ class GameEntry(KeysModel):
     @model_validator(mode="after")
     def _one_spelling(self) -> Self:
         if self.size and self.sizes:
-            raise InputError("give size or sizes, not both")
+            raise InputError("give either `size` or `sizes`, not both")
         return self
 
 
@@ -85,7 +90,9 @@ class BotEntry(KeysModel):
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         if (self.use is None) == (self.command is None):
-            raise InputError("a bot needs one of use (a Python bot) and command (an engine)")
+            raise InputError(
+                "a bot needs either `use` (for a Python bot) or `command` (for an engine)"
+            )
         return self
 
 
@@ -171,7 +178,9 @@ class TournamentFile(KeysModel):
     @classmethod
     def _even(cls, matches: int) -> int:
         if matches % 2:
-            raise InputError(f"must be even, so that colours balance; did you mean {matches + 1}?")
+            raise InputError(
+                f"must be even, so that each bot plays both colours; did you mean {matches + 1}?"
+            )
         return matches
 
 
@@ -209,3 +218,20 @@ def _cause(error: ErrorDetails) -> str:
     else:
         cause = f"{error['msg'].removeprefix('Input ')}, not {quoted(error['input'])}"
     return f"{key}: {cause}" if key else cause
+
+
+def schema() -> dict[str, Any]:
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return dialect | dict(_tidied(TournamentFile.model_json_schema()))
+
+
+def _tidied(node: Any) -> Any:
+    if isinstance(node, list):
+        return [_tidied(item) for item in node]
+    if isinstance(node, dict):
+        return {_KEYWORDS.get(k, k): _tidied(v) for k, v in node.items() if k != "title"}
+    return node
+
+
+if __name__ == "__main__":
+    _SCHEMA.write_text(json.dumps(schema(), indent=2) + "\n")

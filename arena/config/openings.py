@@ -73,7 +73,7 @@ def read_book(path: Path, boards: Sequence[Game]) -> list[list[str]]:
         if spellings[0]:
             openings.append(list(spellings[0]))
     if not openings:
-        raise InputError(f"{path} holds no opening; write one a line, such as: a1 b2")
+        raise InputError(f"{path} holds no opening; write one opening on each line, such as: a1 b2")
     return openings
 
 

@@ -73,7 +73,9 @@ def _boards(file: TournamentFile, document: Document, base: Path) -> tuple[Game,
             except MissingOption:
                 default, one_by_one = load_game(spec, **options), {}
             if any(b.name == default.name and digest_of(b) != digest_of(default) for b in boards):
-                raise InputError(f"two games are called {default.name!r}; give one another `name`")
+                raise InputError(
+                    f"two games are called {default.name!r}; change the `name` of one of them"
+                )
         for key, value in one_by_one.items():  # to name the line of a bad one
             with _blame(document, "games", index, key):
                 load_game(spec, **{key: value})
@@ -102,7 +104,7 @@ def _field(
         with _blame(document, "bots", index):
             found += entrants_of(entry, index, base, path)
             if len(found) > MAX_BOTS:
-                raise InputError(f"more bots than the limit of {MAX_BOTS:,}")
+                raise InputError(f"there are more bots than the limit of {MAX_BOTS:,}")
     for each in without_clashes(found):
         entrant = each.entrant
         with _blame(document, "bots", each.index):

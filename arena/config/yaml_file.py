@@ -75,7 +75,9 @@ def read_document(path: Path) -> Document:
         line = text.count("\n", 0, error.position) + 1
         raise InputError(f"{path}, line {line}: a control character is not allowed") from None
     except RecursionError:
-        raise InputError(f"{path}, line 1: nested more than {MAX_DEPTH} deep") from None
+        raise InputError(
+            f"{path}, line 1: the values are nested more than {MAX_DEPTH} deep"
+        ) from None
     lines: dict[Location, int] = {}
     return Document(str(path), lines, data=_plain(root, (), lines))
 
@@ -140,10 +142,10 @@ class _Expansion:
         self._values += 1
         self._characters += len(node.value)
         if depth > MAX_DEPTH:
-            raise self._error(node, f"nested more than {MAX_DEPTH} deep")
+            raise self._error(node, f"the values are nested more than {MAX_DEPTH} deep")
         if self._values > MAX_VALUES or self._characters > MAX_BYTES:
             limit = f"the limit of {MAX_VALUES:,} values or 1 MB"
-            raise self._error(node, f"with its aliases expanded, the file passes {limit}")
+            raise self._error(node, f"with its aliases expanded, the file exceeds {limit}")
         if isinstance(node, yaml.SequenceNode):
             items = [self.of(item, depth + 1) for item in node.value]
             return yaml.SequenceNode(node.tag, items, node.start_mark)

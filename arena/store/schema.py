@@ -77,6 +77,7 @@ _ADDED = {
         # Its opening's place in the list, and as JSON the parameters that a format gave each bot.
         "pair_details (pair INTEGER PRIMARY KEY, opening INTEGER, params TEXT)",
         # Scheduled matches of withdrawn bots, and the bot that gets the point, if one does.
+        # A `walkover` of 0 marks a void match: one paired from a result that was later redone.
         "cancelled (id INTEGER PRIMARY KEY, walkover INTEGER)",
         # What the bots said of their moves, as zlib-compressed JSON, for the matches that have any.
         "notes (id INTEGER PRIMARY KEY, notes BLOB NOT NULL)",

@@ -165,7 +165,7 @@ MERGE_BOMB = "a: &a {x: 1}\n" + "".join(
             "two bots are called 'a' (the other is on line 10)",
         ),
         (CLEAN.replace("name: b", 'name: "\\e[2J"'), 11, "must be printable"),
-        (CLEAN.replace("random", "{name: c}"), 9, "needs one of use"),
+        (CLEAN.replace("random", "{name: c}"), 9, "needs either `use`"),
         (CLEAN.replace("random", "{command: [ls], params: {seed: 1}}"), 9, "arena sets that"),
         (CLEAN.replace("random", '{command: [ls], params: {a: "1\\nquit"}}'), 9, "on one line"),
         ("games: [swarm]\nbots: [random]", 2, "at least two bots"),

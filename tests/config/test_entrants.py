@@ -46,9 +46,9 @@ bots:
     ("keys", "cause"),
     [
         ({"env": f"KEY={SECRET}"}, "env: expected a mapping"),
-        ({"env": {f"KEY={SECRET}": None}}, "env: write each as NAME: value"),
-        ({"env": {"KEY": [SECRET]}}, "env: KEY must be one text or number"),
-        ({"env": {"KEY": f"{SECRET}\0"}}, "env: KEY must be one text or number"),
+        ({"env": {f"KEY={SECRET}": None}}, "env: write each variable as NAME: value"),
+        ({"env": {"KEY": [SECRET]}}, "env: KEY must be a single string or number"),
+        ({"env": {"KEY": f"{SECRET}\0"}}, "env: KEY must be a single string or number"),
         ({"files": []}, "files: list at least one"),
         ({"dir": "a\0"}, "is not a path"),
     ],

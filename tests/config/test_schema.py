@@ -6,7 +6,7 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from arena.config.schema import schema
+from arena.config.model import schema
 
 SHIPPED = json.loads((files("arena.tournament") / "schema.json").read_text())
 VALIDATOR = Draft202012Validator(SHIPPED)

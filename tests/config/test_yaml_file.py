@@ -34,7 +34,7 @@ def test_a_merged_value_has_the_line_where_it_was_written(tmp_path):
     [
         (ANCHORS + "c: {<<: word}", "line 4: expected a mapping"),
         (ANCHORS + "c: {<<: *a, y: 1, y: 2}", "line 4: y is given twice"),
-        ("a: &a {<<: *a}", "line 1: nested more than 20 deep"),
+        ("a: &a {<<: *a}", "line 1: the values are nested more than 20 deep"),
     ],
 )
 def test_a_bad_merge(tmp_path, text, cause):
