@@ -8,13 +8,14 @@ import pytest
 
 from arena import load_results
 from arena.match.record import End
-from arena.report.export import ratings_rows, write_json
-from arena.report.layout import as_markdown
+from arena.report.export import ratings_rows, write_json, write_ratings_csv
+from arena.report.layout import as_markdown, as_text
 from arena.report.report import build_report
-from arena.report.text import in_full
+from arena.report.text import in_full, summary
 from arena.watch.text import fitted
 from arena.watch.watcher import watching
 from tests.leagues import league, match
+from tests.processes import play
 
 MIXES, UNPLAYED = "mixes 2 versions", "changed; its new code has not played"
 BOTH = f"{MIXES}; {UNPLAYED}"
@@ -26,14 +27,26 @@ class Ada(Bot):
 
 
 @pytest.fixture
-def run(arena, tmp_path):
+def run(tmp_path):
+    """Play, and give the report, without the time that its files and plots take."""
+
     def run(version, rounds):
         (tmp_path / "ada.py").write_text(BOT.format(version))
         cup = {"games": ["swarm"], "time": "20s", "rounds": rounds, "bots": ["./ada.py", "random"]}
         (tmp_path / "cup.yaml").write_text(json.dumps(cup))
-        return arena("run", "cup.yaml", "--out", "out", "--workers", 1, "--allow-changed").stdout
+        return build_report([play(tmp_path, "out", workers=1, allow_changed=True).folder])
 
     return run
+
+
+def standings_text(report):
+    return as_text(summary(report))
+
+
+def ratings_csv(report):
+    written = StringIO()
+    write_ratings_csv(report, written)
+    return written.getvalue()
 
 
 def reasons(text):
@@ -49,17 +62,19 @@ def remarked(text, remark):
 def test_a_resubmission_gets_no_silent_mark_until_all_its_matches_are_played_again(
     run, arena, tmp_path
 ):
-    assert "Remarks" not in run(0, rounds=1)
-    assert remarked(run(-1, rounds=1), UNPLAYED) == ["ada"]
-    assert reasons((tmp_path / "out/ratings.csv").read_text()) == {"ada": UNPLAYED, "random": ""}
+    assert "Remarks" not in standings_text(run(0, rounds=1))
+    report = run(-1, rounds=1)
+    assert remarked(standings_text(report), UNPLAYED) == ["ada"]
+    assert reasons(ratings_csv(report)) == {"ada": UNPLAYED, "random": ""}
 
-    assert remarked(run(-1, rounds=2), MIXES) == ["ada"]
+    report = run(-1, rounds=2)
+    assert remarked(standings_text(report), MIXES) == ["ada"]
     expected = {"ada": MIXES, "random": ""}
-    assert reasons((tmp_path / "out/ratings.csv").read_text()) == expected
     (tmp_path / "roster.csv").write_text("id,bot\n1,ada\n2,random\n")
     marks = arena("report", "out", "--format", "csv", "--roster", "roster.csv")
     assert reasons(marks.stdout) == expected
-    report, written = build_report([tmp_path / "out"]), StringIO()
+    assert reasons((tmp_path / "out/ratings.csv").read_text()) == expected
+    written = StringIO()
     write_json(report, written)
     document = json.loads(written.getvalue())
     for section in document, document["boards"]["swarm-3"]:
@@ -70,7 +85,7 @@ def test_a_resubmission_gets_no_silent_mark_until_all_its_matches_are_played_aga
     assert remarked(arena("watch", "out").stdout, MIXES) == ["ada"]
 
     arena("redo", "out", "--bot", "ada")
-    assert "Remarks" not in run(-1, rounds=2)
+    assert "Remarks" not in standings_text(run(-1, rounds=2))
 
 
 def changed(folder, played, present, end=End.RULES, **settings):

@@ -3,13 +3,19 @@
 import json
 import sqlite3
 from contextlib import closing
+from io import StringIO
 from itertools import chain, permutations, product
 
 import pytest
 
 from arena.formats.sprt import PATIENCE
+from arena.report.export import write_json
+from arena.report.layout import as_text
+from arena.report.page import report_page
 from arena.report.report import build_report
+from arena.report.text import summary
 from tests.leagues import league, match
+from tests.processes import play, write_tournament
 
 BOT = """from arena import Bot
 class Steady(Bot):
@@ -33,16 +39,23 @@ ONE_WAY, OTHER_WAY = ("a1", "e1", "a3"), ("a3", "e1", "a1")
 
 
 @pytest.fixture
-def duel(arena, tmp_path):
+def duel(tmp_path):
+    """Play, and give the report, without the time that its files and plots take."""
     (tmp_path / "steady.py").write_text(BOT)
     (tmp_path / "high.py").write_text(HIGH)
 
-    def play(*words, out="out"):
-        done = arena("duel", *BOTS, "--time", "10s", "--out", out, *map(str, words))
-        assert done.returncode == 0, done.stderr
-        return done.stdout
+    def run(out="out", workers=1, **keys):
+        bots = [{"name": spec, "use": spec} for spec in BOTS]
+        write_tournament(tmp_path, bots=bots, sprt={"elo0": 0, "elo1": 50}, **keys)
+        return build_report([play(tmp_path, out, workers=workers).folder])
 
-    return play
+    return run
+
+
+def as_json(report):
+    written = StringIO()
+    write_json(report, written)
+    return json.loads(written.getvalue())
 
 
 def opened(moves, opening):
@@ -81,27 +94,26 @@ def test_a_book_of_transpositions_is_one_pair_also_after_an_upgrade(duel, tmp_pa
     orders = product(permutations(["a1", "a2", "a3"]), permutations(["e1", "e2", "e3"]))
     lines = (" ".join(chain(*zip(*order, strict=True))) for order in orders)
     (tmp_path / "book.txt").write_text("\n".join(lines))
-    words = "--openings", "book.txt", "--sprt", 0, 50
-    duel(*words, "--matches", 20)
+    duel(openings="book.txt", rounds=10)
     as_format_2(tmp_path / "out")
-    said = duel(*words, "--matches", 72)
+    report = duel(openings="book.txt", rounds=36, workers=2)
+    said = as_text(summary(report)) + "\n"
     assert "too few are distinct" in said and "Elo difference" not in said
     assert "after 1 pair\n" in said
-    report = build_report([tmp_path / "out"])
     assert (report.overall.played, report.overall.distinct) == (72, 2)
-    assert "too few are distinct" in (tmp_path / "out/report.html").read_text()
+    assert "too few are distinct" in report_page(report)
 
 
 def test_an_sprt_gives_up_on_repeats_with_any_workers_and_after_a_resume(duel):
-    words = "--game", "./high.py", "--openings", "none", "--sprt", 0, 50
-    whole = json.loads(duel(*words, "--workers", 2, "--format", "json", out="whole"))
+    keys = {"games": ["./high.py"], "openings": "none"}
+    whole = as_json(duel("whole", workers=2, **keys))
     assert whole["played"] == whole["scheduled"] == 2 * (1 + PATIENCE)
     found = whole["duel"]
     assert (found["sprt"]["verdict"], found["sprt"]["pairs"], sum(found["pairs"])) == (None, 1, 1)
     assert found["elo"] is found["margin"] is found["chance"] is None
-    duel(*words, "--workers", 1, "--matches", 30)
-    assert f"the last {PATIENCE} pairs only repeated" in duel(*words, "--workers", 1)
-    assert json.loads(duel(*words, "--format", "json"))["duel"] == found
+    duel(rounds=15, **keys)
+    assert f"the last {PATIENCE} pairs only repeated" in as_text(summary(duel(**keys)))
+    assert as_json(duel(**keys))["duel"] == found
 
 
 def test_tuning_claims_nothing_from_a_handful_of_games(duel, arena):
