@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -23,6 +23,8 @@ from arena.config.yaml_file import Document, Unquoted
 from arena.errors import InputError, did_you_mean, quoted
 from arena.players.entrant import Limits
 from arena.players.time_control import TimeControl
+
+File = TypeVar("File", bound="MatchKeys")
 
 _DEFAULT = Limits()
 _SCHEMA = Path(__file__).parents[1] / "tournament" / "schema.json"  # users' editors point there
@@ -133,7 +135,7 @@ class SprtEntry(KeysModel):
         return self
 
 
-def _entries(entry: Any, key: str) -> BeforeValidator:
+def entries_of(entry: Any, key: str) -> BeforeValidator:
     """A list in which a bare spec is short for `{key: spec}`."""
 
     def expand(value: Any) -> list[Any]:
@@ -143,30 +145,35 @@ def _entries(entry: Any, key: str) -> BeforeValidator:
     return BeforeValidator(expand, json_schema_input_type=list[str | entry] | str)
 
 
-class TournamentFile(KeysModel):
-    """A tournament for `arena run`."""
+class MatchKeys(KeysModel):
+    """What every event that is written in a file has."""
 
     name: fields.FolderName | None = None
     """Results go to results/<name>. Default: the file's stem."""
     seed: Whole = 0
     """Fixes openings, Swiss lots and the bots' random numbers."""
+    time: fields.Time = Field(default_factory=lambda: TimeControl(1))
+    """For each move (100ms), or a bank with an increment (10s+100ms). Default: 1s."""
+    openings: fields.Openings = "auto"
+    """auto, none, a number of random moves, a list of move sequences, or a file of them."""
+    games: Annotated[list[GameEntry], entries_of(GameEntry, "name")]
+    """The games and board sizes to play."""
+    withdrawn: fields.Names = ()
+    """Bots that play no more. Their matches stand."""
+    limits: LimitsEntry = Field(default_factory=LimitsEntry)
+
+
+class TournamentFile(MatchKeys):
+    """A tournament for `arena run`."""
+
     format: fields.Text = Field("round-robin", examples=["round-robin", "swiss", "gauntlet"])
     """round-robin, swiss, or gauntlet (the first bot against each other)."""
     rounds: Whole | None = Field(None, ge=1)
     """Default: 1; for Swiss, log2 of the number of bots, rounded up."""
     matches_per_pairing: Whole = Field(2, ge=2)
     """On each board. Even, so that colours balance."""
-    time: fields.Time = Field(default_factory=lambda: TimeControl(1))
-    """For each move (100ms), or a bank with an increment (10s+100ms). Default: 1s."""
-    openings: fields.Openings = "auto"
-    """auto, none, a number of random moves, a list of move sequences, or a file of them."""
-    games: Annotated[list[GameEntry], _entries(GameEntry, "name")]
-    """The games and board sizes to play."""
-    bots: Annotated[list[BotEntry], _entries(BotEntry, "use")]
+    bots: Annotated[list[BotEntry], entries_of(BotEntry, "use")]
     """At least two."""
-    withdrawn: fields.Names = ()
-    """Bots that play no more. Their matches stand."""
-    limits: LimitsEntry = Field(default_factory=LimitsEntry)
     sandbox: fields.Sandbox = None
     """Which bots are confined: strangers' (auto, the default), all (true) or none (false)."""
     rating: RatingEntry = Field(default_factory=RatingEntry)
@@ -192,21 +199,21 @@ _SECTIONS: dict[object, type[KeysModel]] = {
 }
 
 
-def validate(document: Document) -> TournamentFile:
+def validate(document: Document, model: type[File]) -> File:
     """Raises one `InputError` that lists what is wrong, each with its line."""
     try:
-        return TournamentFile.model_validate(document.data)
+        return model.model_validate(document.data)
     except ValidationError as invalid:
         errors = sorted(invalid.errors(), key=lambda error: error["type"] == "missing")[:10]
-        causes = [f"{document.where(*error['loc'])}: {_cause(error)}" for error in errors]
+        causes = [f"{document.where(*error['loc'])}: {_cause(error, model)}" for error in errors]
         raise InputError("\n".join(causes)) from None
 
 
-def _cause(error: ErrorDetails) -> str:
+def _cause(error: ErrorDetails, model: type[KeysModel]) -> str:
     location = error["loc"]
     key = next((part for part in reversed(location) if isinstance(part, str)), "")
     if error["type"] == "extra_forbidden":
-        known = (_SECTIONS[location[0]] if len(location) > 1 else TournamentFile).model_fields
+        known = (_SECTIONS[location[0]] if len(location) > 1 else model).model_fields
         hint = did_you_mean(key, known) or f"; the keys here are {', '.join(known)}"
         if key in LimitsEntry.model_fields and location[0] != "limits":
             hint = f"; it belongs under limits: {{{key}: ...}}"

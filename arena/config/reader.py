@@ -25,11 +25,20 @@ def load_config(
 ) -> Config:
     """Raises `InputError` with the file, line and cause. `label` stands for a mapping's file."""
     if isinstance(source, Mapping):
-        path, base, document = None, Path.cwd(), Document(label, data=source)
+        path, document = None, Document(label, data=source)
     else:
-        path = Path(os.path.normpath(Path(source).absolute()))
-        base, document = path.parent, read_document(Path(source))
-    file = validate(document)
+        path, document = Path(source), read_document(Path(source))
+    config = config_of(validate(document, TournamentFile), document, path)
+    if len({*config.entries, *config.withdrawn}) < 2:
+        cause = f"a tournament needs at least two bots, not {len(config.entrants)}"
+        raise document.error(("bots",), cause)
+    return config
+
+
+def config_of(file: TournamentFile, document: Document, path: Path | None) -> Config:
+    """With its games, bots and openings looked up."""
+    path = path and Path(os.path.normpath(path.absolute()))
+    base = path.parent if path else Path.cwd()
     boards = _boards(file, document, base)
     entrants, entries = _field(file, document, boards, base, path)
     with _blame(document, "name"):
@@ -123,10 +132,6 @@ def _field(
                 check_engine_params(entrant, boards)
         entries[entrant.name] = each.index
         entrants.append(replace(entrant, time=file.bots[each.index].time or file.time))
-    if len({*entries, *file.withdrawn}) < 2:
-        raise document.error(
-            ("bots",), f"a tournament needs at least two bots, not {len(entrants)}"
-        )
     return tuple(entrants), entries
 
 

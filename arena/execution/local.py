@@ -80,6 +80,11 @@ class LocalPool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def busy(self) -> int:
+        """How many workers have a task."""
+        return sum(worker.task is not None for worker in self._workers.values())
+
     def close(self) -> None:
         for worker in self._workers.values():
             if worker.task:
@@ -97,8 +102,7 @@ class LocalPool:
         while True:
             # First, so that nobody waits while the caller stores the outcomes.
             outcomes += self._hand_out(take)
-            busy = any(worker.task for worker in self._workers.values())
-            if not busy and not outcomes:
+            if not (busy := self.busy) and not outcomes:
                 return
             yield outcomes
             ready = self._events.poll(HEARTBEAT * 1000) if busy else []

@@ -28,6 +28,10 @@ class Lost:
     final: bool = False  # a game's file is at fault, so nothing more is to be played by it
 
 
+class NoWorkerFits(ArenaError):
+    """Every worker of a cluster was refused, before any match."""
+
+
 class Observer(Protocol):
     """Whoever waits for a run."""
 

@@ -37,9 +37,7 @@ def grade_sheet(report: Report, roster: Roster) -> GradeSheet:
     bots = _bots_of(roster, results, played)
     rows: list[list[Any]] = []
     missing, in_doubt, has_problems = [], [], roster.has_problems
-    # Canvas's rows about the columns end with this one. They are no students.
-    firsts = [row.typed[0].strip().lower() for row in roster.rows]
-    notes = firsts.index("points possible") + 1 if "points possible" in firsts else 0
+    notes = roster.notes
     for row, bot, cells in zip(roster.rows, bots, roster.lines(roster.rows), strict=True):
         problem = row.cells["problem"] if has_problems else ""
         result = {} if len(rows) < notes and not bot else results.get(bot)

@@ -192,6 +192,15 @@ def read_results(folder: Path) -> Results:
         return Results(store.folder, with_plays(store, matches), table)
 
 
+def standings_among(folder: Path, bots: Sequence[str]) -> pd.DataFrame:
+    """As a report would have them, if only the matches between these bots had been played."""
+    merged = read_folders([folder])
+    matches = merged.matches
+    matches = matches[matches["black"].isin(bots) & matches["white"].isin(bots)]
+    matches = matches.assign(**{s: matches[s].cat.set_categories(bots) for s in ("black", "white")})
+    return _Rules.of(merged).section(matches, merged.boards).standings
+
+
 @dataclass(frozen=True)
 class _Rules:
     """How these results are scored, rated and ranked."""

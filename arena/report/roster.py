@@ -51,6 +51,12 @@ class Roster:
         return places
 
     @property
+    def notes(self) -> int:
+        """How many of the first rows are Canvas's notes about the columns, and no students."""
+        firsts = [row.typed[0].strip().lower() for row in self.rows]
+        return firsts.index("points possible") + 1 if "points possible" in firsts else 0
+
+    @property
     def has_problems(self) -> bool:
         """Whether it has arena's column `problem`, and not a gradebook's own `Problem`."""
         is_ours = not {"problem", "arena problem"}.isdisjoint(self.header)
@@ -91,10 +97,6 @@ class _Line:
     cells: list[str]  # plain
     typed: list[str]
 
-    @property
-    def is_header(self) -> bool:
-        return "bot" in map(str.lower, self.cells)
-
 
 def as_typed(cells: Iterable[str]) -> list[Any]:
     """For `write_csv`, which guards all other text: a student may have written any cell."""
@@ -105,13 +107,14 @@ def _plain(cell: str) -> str:
     return _GUARD.sub("", cell.strip())
 
 
-def read_roster(path: Path) -> Roster:
+def read_roster(path: Path, named: bool = False) -> Roster:
+    """If its people are `named`, it needs no column for their bots."""
     if path.suffix.lower() in _WORKBOOKS:
         raise InputError(f"{path} is a workbook; save it as CSV UTF-8")
     # Files that were joined bring their byte-order marks along.
     text = read_text_file(path, "a roster", "UTF-8 (Excel calls that CSV UTF-8)")
     text = text.replace("\ufeff", "").replace("\x1a", "")
-    separator, start = _find_header(path, text)
+    separator, start = _find_header(path, text, named)
     lines = list(_lines(path, text, separator))
     title = [line.typed for line in lines[:start] if not line.cells[0].lower().startswith("sep=")]
     header, *body = lines[start:]
@@ -136,20 +139,21 @@ def read_roster(path: Path) -> Roster:
     return roster
 
 
-def _find_header(path: Path, text: str) -> tuple[str, int]:
+def _find_header(path: Path, text: str, named: bool) -> tuple[str, int]:
     """The separator, and how many rows lie above the header."""
     declared = re.match(r'"?sep=(.)', text, re.IGNORECASE)
-    found = []
+    found, keys = [], {"bot", "name", "student"} if named else {"bot"}
     for separator in _SEPARATORS + (declared[1] if declared else ""):
         with suppress(csv.Error, ValueError):
             for above, line in enumerate(islice(_filled(text, separator), _TITLE_ROWS)):
-                if line.is_header:
+                if not keys.isdisjoint(map(str.lower, line.cells)):
                     # A title may be the one word "Bot", but so may the only column.
                     found.append((sum(map(bool, line.cells)) == 1, above, separator))
     if not found:
         first = text.strip().partition("\n")[0].strip()
         seen = f"its first line is {quoted(first)}" if first else "it is empty"
-        raise InputError(f"{path} needs a column called bot, with the bots' names; {seen}")
+        column = "name or bot" if named else "bot, with the bots' names"
+        raise InputError(f"{path} needs a column called {column}; {seen}")
     _, above, separator = min(found, key=lambda place: place[:2])
     return separator, above
 

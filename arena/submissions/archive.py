@@ -121,6 +121,10 @@ def is_litter_name(name: str) -> bool:
     return name.startswith(".") or name.lower() in _DESKTOP_FILES | _TOOL_FOLDERS
 
 
+def is_tool_folder(names_inside: Sequence[str]) -> bool:
+    return not _TOOL_MARKERS.isdisjoint(names_inside)
+
+
 def handed_in(members: Sequence[Member]) -> list[Member]:
     """The files, without what a desktop, an editor, git, pip or arena left among them."""
     marked = {
@@ -147,6 +151,7 @@ def handed_in(members: Sequence[Member]) -> list[Member]:
 class Reader:
     """Reads the files of one submission, and counts them against its limits."""
 
+    max_bytes: int = MAX_BYTES
     files: int = 0
     size: int = 0
     problems: list[str] = field(default_factory=list)  # files that could not be read
@@ -181,8 +186,8 @@ class Reader:
         files, size = self.files + len(members), self.size + sum(m.size for m in members)
         if files > MAX_FILES:
             raise PastLimit(f"has more than the limit of {MAX_FILES:,} files")
-        if size > MAX_BYTES:
-            raise PastLimit(f"unpacks to more than the limit of {MAX_BYTES >> 20} MB")
+        if size > self.max_bytes:
+            raise PastLimit(f"unpacks to more than the limit of {self.max_bytes >> 20} MB")
         if any(len(member.path.parts) > MAX_FOLDERS + 1 for member in members):
             raise PastLimit(f"has folders nested past the limit of {MAX_FOLDERS}")
         self.files, self.size = files, size

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from io import BytesIO
 from keyword import iskeyword
@@ -12,12 +13,12 @@ from arena.players.program import FOLDER_BOT
 from arena.submissions.archive import (
     MAX_ZIPS,
     Files,
+    Member,
     PastLimit,
     Reader,
     members_of,
     open_zip,
 )
-from arena.submissions.sites import Submission
 from arena.submissions.source import PythonFile, imported_by, read_sources
 from arena.wording import few, one_line
 
@@ -47,21 +48,25 @@ class BotFolder:
     problem: str  # why it will not play as it is
     notes: tuple[str, ...]  # choices that the organiser may want to overrule
     size: int  # of all that was read
+    is_past_limit: bool
 
 
-def bot_folder(submission: Submission) -> BotFolder:
-    reader = Reader()
+def bot_folder(members: Sequence[Member], reader: Reader, in_order: bool = False) -> BotFolder:
+    """`in_order` says that later uploads come last among the members."""
     files: Files = {}
+    is_past_limit = False
     try:
-        files = _opened(reader.read(submission.members), reader, submission.is_in_order)
+        files = _opened(reader.read(members), reader, in_order)
         files = _arranged(files, reader)
     except InputError as error:
-        if not reader.problems or isinstance(error, PastLimit):  # else it is a mere consequence
+        is_past_limit = isinstance(error, PastLimit)
+        if not reader.problems or is_past_limit:  # else it is a mere consequence
             reader.problems.append(str(error))
         # For the organiser to look at. Without a bot.py nothing enters by mistake.
         files = _set_aside(_without_top(files))
     problem = one_line("; ".join(reader.problems[:3]))
-    return BotFolder(files, problem, tuple(map(one_line, reader.notes)), reader.size)
+    notes = tuple(map(one_line, reader.notes))
+    return BotFolder(files, problem, notes, reader.size, is_past_limit)
 
 
 def _opened(files: Files, reader: Reader, in_order: bool) -> Files:

@@ -98,7 +98,7 @@ def unpack(
         stack.callback(shutil.rmtree, draft, ignore_errors=True)
         outcomes, size = [], 0
         for submission, entry in zip(submissions, names.entries, strict=True):
-            made = bot_folder(submission)
+            made = bot_folder(submission.members, archive.Reader(), submission.is_in_order)
             if (size := size + made.size) > MAX_BYTES:
                 raise InputError(f"{file}: {_too_large()}")
             outcomes.append(_draft(submission, made, entry, folder, only_new, entry.bot in force))
@@ -138,8 +138,7 @@ def _draft(
 ) -> Outcome:
     """Write one submission among the drafts, and decide what becomes of it."""
     draft, place = folder / _DRAFT / entry.bot, folder / entry.bot
-    clashes = _write(made.files, draft)
-    (draft / SUBMISSION_MARK).write_text(_MARK_TEXT)
+    clashes = write_submission(made.files, draft)
     new, now = _digest(draft), _digest(place)
     known = entry.digests
     if not os.path.lexists(place):
@@ -167,7 +166,7 @@ def _draft(
     return Outcome(entry, change, (*made.notes, *clashes) if change.writes else ())
 
 
-def _write(files: archive.Files, folder: Path) -> list[str]:
+def write_submission(files: archive.Files, folder: Path) -> list[str]:
     """Returns a note on the files that the file system refuses, as macOS does A.py beside a.py."""
     folder.mkdir()
     refused = []
@@ -180,6 +179,7 @@ def _write(files: archive.Files, folder: Path) -> list[str]:
             if error.errno not in _BAD_PATH:
                 raise
             refused.append(path)
+    (folder / SUBMISSION_MARK).write_text(_MARK_TEXT)
     return (
         [one_line(f"left out files whose names clash or are too long: {few(refused)}")]
         if refused

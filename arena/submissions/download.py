@@ -17,7 +17,15 @@ from arena.submissions.archive import (
     members_of,
     open_zip,
 )
-from arena.submissions.sites import SITES, Site, Student, Submission, UnknownLayout, Upload, grouped
+from arena.submissions.sites import (
+    SITES,
+    Site,
+    SiteFile,
+    Student,
+    Submission,
+    UnknownLayout,
+    grouped,
+)
 from arena.wording import one_line
 
 
@@ -53,7 +61,7 @@ def _read(members: Sequence[Member]) -> Download:
             fits = next((top for top in map(_top, inside) if site.match(top)), None)
             beside = f", beside {fits} as from {site.name}" if fits else ""
             raise UnknownLayout(f"It holds {_top(member)}{beside}")
-        uploads.append(Upload(found, member))
+        uploads.append(SiteFile(found, member))
     if not uploads:
         raise UnknownLayout("It is empty")
     warnings: list[str] = []
@@ -97,7 +105,7 @@ def _is_one_student(members: Sequence[Member]) -> bool:
     return [len(path.parts) for path in bots] == [2]
 
 
-def _plain(uploads: list[Upload], warnings: list[str]) -> list[Submission]:
+def _plain(uploads: list[SiteFile], warnings: list[str]) -> list[Submission]:
     students = grouped(uploads, lambda upload: one_line(upload.found["name"]))
     submissions = []
     contents: dict[str, list[Member]] = {}

@@ -118,7 +118,7 @@ def assign(
     used = {name.casefold() for name in chain(present, owned, listed.values())}
     taken = used | {plugin.name.casefold() for plugin in plugins.installed("bot")}
     stems: set[str] = set()
-    for stem in (_stem(s) for number, s in enumerate(submissions) if number not in earlier):
+    for stem in (stem_of(s.name) for number, s in enumerate(submissions) if number not in earlier):
         (taken if stem in stems else stems).add(stem)  # of namesakes, neither has the plain name
     absent_names = {folded(s.name): entry.bot for entry in result.absent for s in entry.students}
     for number, submission in enumerate(submissions):
@@ -127,7 +127,7 @@ def assign(
             taken.add(bot)
             entry = _new_entry(bot, submission)
             alike = [absent_names.get(folded(student.name)) for student in submission.students]
-            stem = _stem(submission)
+            stem = stem_of(submission.name)
             if other := next(filter(None, alike), stem if stem in used else None):
                 result.warnings.append(
                     f"{bot} is taken to be someone other than {other}; if they are one person, "
@@ -165,12 +165,12 @@ def _new_entry(bot: str, submission: Submission) -> Entry:
     return Entry(bot, submission.site, submission.account, submission.students)
 
 
-def _stem(submission: Submission) -> str:
-    stem = folded(submission.name)[:_MAX_STEM].strip("_")
+def stem_of(name: str) -> str:
+    stem = folded(name)[:_MAX_STEM].strip("_")
     return stem if stem[:1].isalpha() else f"student_{stem}".strip("_")  # 007 would become 7
 
 
 def _names_for(submission: Submission) -> Iterator[str]:
-    yield (stem := _stem(submission))
+    yield (stem := stem_of(submission.name))
     yield (numbered := f"{stem}_{folded(submission.number)[:20]}".strip("_"))
     yield from (f"{numbered}_{n}" for n in count(2))

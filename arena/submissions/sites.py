@@ -59,7 +59,7 @@ class Submission:
 
 
 @dataclass(frozen=True)
-class Upload:
+class SiteFile:
     """A file, with the site's pattern matched to the name at the top of its path."""
 
     found: re.Match[str]
@@ -77,7 +77,7 @@ class Site:
     name: str
     example: str
     pattern: str  # of a name at the top; a folder's ends in /
-    read: Callable[[list[Upload], list[str]], list[Submission]]  # may add to the warnings
+    read: Callable[[list[SiteFile], list[str]], list[Submission]]  # may add to the warnings
 
     def match(self, top: str) -> re.Match[str] | None:
         return re.fullmatch(self.pattern, top[:_MAX_NAME])
@@ -90,21 +90,21 @@ def grouped(items: Iterable[_T], key: Callable[[_T], _K]) -> dict[_K, list[_T]]:
     return groups
 
 
-def _student(upload: Upload) -> Student:
+def _student(upload: SiteFile) -> Student:
     return Student(one_line(upload.found["name"]), upload.found["id"] or "")
 
 
-def _submission(site: str, student: Student, uploads: Iterable[Upload]) -> Submission:
+def _submission(site: str, student: Student, uploads: Iterable[SiteFile]) -> Submission:
     members = tuple(upload.member for upload in uploads)
     return Submission(site, student.id, student.id or student.name, (student,), members=members)
 
 
-def _canvas(uploads: list[Upload], warnings: list[str]) -> list[Submission]:
+def _canvas(uploads: list[SiteFile], warnings: list[str]) -> list[Submission]:
     """In team_1_4101_90001_bot.py, the 1 ends a group's name, or else the 90001 begins a file's."""
     readings = []
     for own in grouped(uploads, _student).values():
         found = [re.fullmatch(_CANVAS_GROUP, upload.found.string) for upload in own]
-        group = [Upload(f, upload.source) for f, upload in zip(found, own, strict=True) if f]
+        group = [SiteFile(f, upload.source) for f, upload in zip(found, own, strict=True) if f]
         ways = [own, group] if len(group) == len(own) else [own]
         if not (possible := list(filter(_is_one_users, ways))):
             names = few(sorted({upload.found.string for upload in own}), 2)
@@ -113,7 +113,7 @@ def _canvas(uploads: list[Upload], warnings: list[str]) -> list[Submission]:
     known = [_digits(ways[0][0]) for ways in readings if len(ways) == 1]
     usual = [median(filter(None, each)) for each in zip(*known, strict=True) if any(each)]
 
-    def oddness(own: list[Upload]) -> float:
+    def oddness(own: list[SiteFile]) -> float:
         """How unlike the download's other numbers; failing those, no user's id is below 100."""
         digits = _digits(own[0])
         if not usual:
@@ -136,18 +136,18 @@ def _canvas(uploads: list[Upload], warnings: list[str]) -> list[Submission]:
     return submissions
 
 
-def _is_one_users(own: list[Upload]) -> bool:
+def _is_one_users(own: list[SiteFile]) -> bool:
     """Each upload has a number of its own, which an opened ZIP's folder shares."""
     names = {(u.found["upload"], u.found["file"].partition(".")[0]) for u in own}
     numbers = [number for number, _ in names if number]
     return len(set(numbers)) == len(numbers) and len({*map(_student, own)}) == 1
 
 
-def _digits(upload: Upload) -> tuple[int, int]:
+def _digits(upload: SiteFile) -> tuple[int, int]:
     return len(upload.found["id"]), len(upload.found["upload"] or "")
 
 
-def _moodle(uploads: list[Upload], warnings: list[str]) -> list[Submission]:
+def _moodle(uploads: list[SiteFile], warnings: list[str]) -> list[Submission]:
     """Older versions repeat a team's files for each member, who is then called Team-Full Name."""
     students = grouped((u for u in uploads if u.found["kind"] == "submission"), _student)
     alone = [_submission("Moodle", student, own) for student, own in students.items()]
@@ -172,7 +172,7 @@ def _team(name: str, copies: list[Submission]) -> Submission:
     return replace(copies[0], account=account, students=students, team=name, copies=tuple(copies))
 
 
-def _blackboard(uploads: list[Upload], warnings: list[str]) -> list[Submission]:
+def _blackboard(uploads: list[SiteFile], warnings: list[str]) -> list[Submission]:
     """A title and a user name may both hold a _, so the receipts tell where the title ends."""
     owners = grouped(uploads, lambda upload: upload.found["owner"])
     people = {u.found["owner"]: who for u in uploads if (who := _on_receipt(u))}
@@ -198,7 +198,7 @@ def _blackboard(uploads: list[Upload], warnings: list[str]) -> list[Submission]:
     return submissions
 
 
-def _on_receipt(upload: Upload) -> Student | None:
+def _on_receipt(upload: SiteFile) -> Student | None:
     """A receipt begins "Name: Ada Lovelace (alovelace)", in the course's language."""
     if upload.found["file"] or upload.source.size > MAX_METADATA:
         return None
@@ -210,7 +210,7 @@ def _on_receipt(upload: Upload) -> Student | None:
     return None
 
 
-def _gradescope(uploads: list[Upload], warnings: list[str]) -> list[Submission]:
+def _gradescope(uploads: list[SiteFile], warnings: list[str]) -> list[Submission]:
     # Each attempt is numbered anew, so only the metadata tells whose it is.
     folders = grouped((upload for upload in uploads if upload.found["id"]), _student)
     submissions = [_submission("Gradescope", student, own) for student, own in folders.items()]

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -27,8 +28,24 @@ def render(
     A name stands for one of the shared files here. A feature gives the paths of its own.
     """
     path = HERE / "templates" / template
+    script = _joined("js", "dom", *scripts)
+    return (
+        _environment(path.parent)
+        .get_template(path.name)
+        .render(
+            style=_joined("css", "page", *styles),
+            script=script,
+            script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+            data=data,
+            **values,
+        )
+    )
+
+
+@cache  # a server would otherwise compile its templates for every request
+def _environment(folder: Path) -> Environment:
     environment = Environment(
-        loader=FileSystemLoader([path.parent, HERE / "templates"]),
+        loader=FileSystemLoader([folder, HERE / "templates"]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -36,16 +53,10 @@ def render(
     )
     environment.filters["printable"] = printable
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    script = _joined("js", ["dom", *scripts])
-    return environment.get_template(path.name).render(
-        style=_joined("css", ["page", *styles]),
-        script=script,
-        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
-        data=data,
-        **values,
-    )
+    return environment
 
 
-def _joined(kind: str, names: Sequence[str | Path]) -> Markup:
+@cache
+def _joined(kind: str, *names: str | Path) -> Markup:
     paths = (name if isinstance(name, Path) else HERE / kind / f"{name}.{kind}" for name in names)
     return Markup("\n".join(path.read_text("utf-8") for path in paths))

@@ -30,7 +30,7 @@ from arena.execution.dask.service import (
     cores_of,
     open_service,
 )
-from arena.execution.pool import Observer
+from arena.execution.pool import NoWorkerFits, Observer
 from arena.games import native
 from arena.match.job import Job
 
@@ -206,7 +206,7 @@ class RemoteWorkers:
     def _fail_if_all_refused(self) -> None:
         if not self._any_passed and all(worker.refusal for worker in self):
             lines = [f"  {worker.refusal}" for worker in self]
-            raise ArenaError("\n".join(["no Dask worker can play this tournament", *lines]))
+            raise NoWorkerFits("\n".join(["no Dask worker can play this tournament", *lines]))
 
     def _note_if_waiting(self) -> None:
         absent = all(worker.refusal for worker in self)

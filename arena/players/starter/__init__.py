@@ -22,7 +22,7 @@ def write_starter(name: str, single_file: bool, folder: Path) -> list[Path]:
             f"{quoted(name)} cannot name a bot: start with a letter, and use up to {MAX_NAME} "
             "letters, digits and single hyphens, as in my-bot"
         )
-    module = name.lower().replace("-", "_")
+    module = _module(name)
     files = _single_file(module) if single_file else _package(name, module)
     for top in sorted({path.parts[0] for path in files}):
         if (folder / top).exists() or (folder / top).is_symlink():
@@ -31,6 +31,15 @@ def write_starter(name: str, single_file: bool, folder: Path) -> list[Path]:
             )
     if owner := _owner(name, module, single_file):
         raise InputError(f"the name {name} is taken by {owner}; try my-{name}")
+    for path, template in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / path).open("x", encoding="utf-8") as file:
+            file.write(starter_text(template, name, single_file))
+    return list(files)
+
+
+def starter_text(template: str, name: str, single_file: bool = True) -> str:
+    module = _module(name)
     words = "".join(map(str.capitalize, module.split("_")))
     values = {
         "name": name,
@@ -38,12 +47,12 @@ def write_starter(name: str, single_file: bool, folder: Path) -> list[Path]:
         "cls": words if words.endswith("Bot") else f"{words}Bot",
         "spec": f"./{module}.py" if single_file else name,
     }
-    for path, template in files.items():
-        text = Path(__file__).with_name(f"{template}.in").read_text(encoding="utf-8")
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        with (folder / path).open("x", encoding="utf-8") as file:
-            file.write(Template(text).substitute(values))
-    return list(files)
+    text = Path(__file__).with_name(f"{template}.in").read_text(encoding="utf-8")
+    return Template(text).substitute(values)
+
+
+def _module(name: str) -> str:
+    return name.lower().replace("-", "_")
 
 
 def _single_file(module: str) -> dict[Path, str]:
