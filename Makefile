@@ -5,7 +5,7 @@ PLAYABLE := .venv/.playable
 # The tests start thousands of Python processes, and each would compile arena anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint slow storm cluster browser docs dist-check schema
+.PHONY: demo test lint slow storm contest cluster browser docs dist-check schema
 .PHONY: sanitize bench weights
 
 demo: $(PLAYABLE)
@@ -28,8 +28,8 @@ browser: $(READY)
 slow storm cluster docs: $(READY)
 	$(BIN)/pytest -q -n 2 -m $@
 
-dist-check: $(READY)
-	$(BIN)/pytest -q -n 2 --dist loadgroup -m dist
+contest dist-check: $(READY)
+	$(BIN)/pytest -q -n 2 --dist loadgroup -m $(@:-check=)
 
 schema: $(READY)
 	$(BIN)/python -m arena.config.model

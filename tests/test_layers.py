@@ -16,6 +16,7 @@ CORE = ["errors", "wording", "labels", "seeds", "specs", "atomic", "plugins", "o
 CORE += ["games", "board", "players", "match", "pettingzoo", "stats", "store", "config", "formats"]
 CORE += ["execution", "tournament", "web", "replay", "report", "api", "__init__", "cli", "__main__"]
 FEATURES = ["check", "play", "watch", "analysis", "tuning", "ladder", "balance", "submissions"]
+FEATURES += ["contest"]
 
 
 @cache
@@ -73,6 +74,7 @@ def test_every_part_is_in_the_core_or_is_a_feature():
 def test_a_part_imports_only_from_the_core_above_it():
     allowed = {part: CORE[: place + 1] for place, part in enumerate(CORE)}
     allowed |= {feature: [*CORE, feature] for feature in FEATURES}
+    allowed["contest"] += ["check", "ladder", "submissions"]
     assert not {
         (str(path), module)
         for path, module, _ in imports("arena")

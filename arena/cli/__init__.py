@@ -39,6 +39,10 @@ JOBS = {
         "watch": "arena.watch.command:command",
         "redo": "arena.cli.matches:redo_command",
     },
+    "Hold a contest": {
+        "contest": "arena.contest.command:command",
+        "submit": "arena.contest.command:submit_command",
+    },
     "Read the results": {
         "report": "arena.cli.report:command",
         "matches": "arena.cli.matches:matches_command",

@@ -25,6 +25,7 @@ IN_FILES = {
 }
 FORMATS = IN_FILES | {  # the others have commands of their own
     "ladder": "arena.ladder.format:Ladder",
+    "contest": "arena.contest.format:ContestFormat",
     "tuning": "arena.tuning.format:Tuning",
     "balance-study": "arena.balance.format:BalanceStudy",
 }

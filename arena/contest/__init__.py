@@ -1,0 +1,1 @@
+"""A contest that runs for weeks: entrants upload bots, and each version plays for its rating."""
