@@ -57,8 +57,8 @@ def run_tournament(
     """
     if sys.platform == "win32":
         raise ArenaError(NO_WINDOWS)
-    from arena.config.reader import load_config
     from arena.report.report import build_report
+    from arena.report.seeding import load_tournament
     from arena.tournament.resume import NeedsOption
     from arena.tournament.run import Options, default_folder, run
 
@@ -68,7 +68,7 @@ def run_tournament(
         raise InputError(f"workers must be a whole number from 1, not {quoted(workers)}")
     if isinstance(tournament, Mapping):
         _refuse_objects(tournament.get("bots"))
-    config = load_config(tournament)
+    config = load_tournament(tournament)
     folder = default_folder(config) if out is None else Path(out).expanduser()
     try:
         run(config, folder, Options(workers=workers), _Quiet())

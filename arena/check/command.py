@@ -160,12 +160,12 @@ def check_field(file: str, sandbox: bool | None) -> bool:
 
     from arena.check.checkup import Checkup
     from arena.check.text import field_lines
-    from arena.config.reader import load_config
     from arena.execution.local import available_cores
     from arena.players.entrant import Entrant
+    from arena.report.seeding import load_tournament
     from arena.tournament.plan import Plan
 
-    plan = Plan.of(load_config(file))
+    plan = Plan.of(load_tournament(file))
     if sandbox is not None:
         plan = replace(plan, limits=replace(plan.limits, sandbox=sandbox))
     plan = plan.sandboxed()

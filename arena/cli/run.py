@@ -42,10 +42,10 @@ def run_command(
       arena run tournament.yaml
     """
     from arena.cli.runner import run_and_report
-    from arena.config.reader import load_config
+    from arena.report.seeding import load_tournament
     from arena.tournament.run import Options, default_folder
 
-    config, options = load_config(file), Options(**flags)
+    config, options = load_tournament(file), Options(**flags)
     if sandbox is not None:
         config = replace(config, limits=replace(config.limits, sandbox=sandbox))
     folder = out or default_folder(config)

@@ -35,6 +35,9 @@ class Config:
     path: Path | None  # of its file
     places: Places
     entries: Mapping[str, int]  # each bot's index under `bots`
+    # Of a knock-out, until `report.seeding` has put the entrants in the order that they give.
+    seeding: Path | None = None
+    top: int | None = None
     changed_rules: tuple[str, ...] = ()  # games whose code changed after a match was played
     # Every bot has, so one is probed only after a forfeit, and stops the run if it cannot start.
     has_started_before: bool = False

@@ -166,8 +166,14 @@ class MatchKeys(KeysModel):
 class TournamentFile(MatchKeys):
     """A tournament for `arena run`."""
 
-    format: fields.Text = Field("round-robin", examples=["round-robin", "swiss", "gauntlet"])
-    """round-robin, swiss, or gauntlet (the first bot against each other)."""
+    format: fields.Text = Field(
+        "round-robin", examples=["round-robin", "swiss", "gauntlet", "knockout"]
+    )
+    """round-robin, swiss, knockout, or gauntlet (the first bot against each other)."""
+    seeding: fields.Folder | None = None
+    """Knock-out: the results folder whose standings give the seeds. Default: the order of bots."""
+    top: Whole | None = Field(None, ge=2)
+    """Knock-out: only so many of the best seeds enter."""
     rounds: Whole | None = Field(None, ge=1)
     """Default: 1; for Swiss, log2 of the number of bots, rounded up."""
     matches_per_pairing: Whole = Field(2, ge=2)

@@ -18,6 +18,7 @@ from arena.games import Game, load_game
 from arena.games.registry import relative_to
 from arena.games.source import digest_of
 from arena.players.entrant import Entrant, Limits
+from arena.players.folders import resolve
 
 
 def load_config(
@@ -60,6 +61,8 @@ def config_of(file: TournamentFile, document: Document, path: Path | None) -> Co
         path=path,
         places=Places(document.label, document.lines),
         entries=entries,
+        seeding=Path(os.path.relpath(resolve(file.seeding, base))) if file.seeding else None,
+        top=file.top,
     )
 
 

@@ -22,7 +22,9 @@ IN_FILES = {
     "round-robin": "arena.formats.round_robin:RoundRobin",
     "swiss": "arena.formats.swiss:Swiss",
     "gauntlet": "arena.formats.round_robin:Gauntlet",
+    "knockout": "arena.formats.knockout:Knockout",
 }
+SEEDED = "knockout"  # the one that takes the keys `seeding` and `top`
 FORMATS = IN_FILES | {  # the others have commands of their own
     "ladder": "arena.ladder.format:Ladder",
     "contest": "arena.contest.format:ContestFormat",
@@ -44,9 +46,8 @@ def format_of(stored: Mapping[str, Any], earlier: Mapping[str, Any] | None = Non
 
 
 def _kind(written: str) -> type[Format[Any]]:
-    """Its name may be spelt with any case and joints."""
     for name, location in FORMATS.items():
-        if _letters(name) == _letters(written):
+        if is_spelling_of(written, name):
             kind: type[Format[Any]] = resolve_name(location)
             return kind
     hint = did_you_mean(_letters(written), IN_FILES) or f"; the formats are {', '.join(IN_FILES)}"
@@ -65,6 +66,11 @@ def summarize(store: Store, matches: pd.DataFrame) -> Summary:
         scheduled = max(store.scheduled(), store.played())
         return Summary(format="import", title="Imported", scheduled=scheduled, planned=scheduled)
     return format.summary(transcript(store, format.withdrawn), matches)
+
+
+def is_spelling_of(written: str, name: str) -> bool:
+    """With any case and joints, as in Knock-out."""
+    return _letters(written) == _letters(name)
 
 
 def _letters(name: str) -> str:

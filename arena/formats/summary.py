@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from math import isfinite
 from typing import Any, Self
 
@@ -85,6 +86,35 @@ class Column:
     ends: Sequence[str] = ()  # if the cells are records' `detail`, which no page shows whole
 
 
+class Decision(StrEnum):
+    POINTS = "points"
+    TIE_BREAK = "tie-break"
+    SEED = "seed"  # the tie-breaks ran out
+    WALKOVER = "walkover"
+    BYE = "bye"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pairing:
+    """A box of a bracket. A bot is None until it is known, and `second` is None in a bye."""
+
+    round: int
+    title: str  # of its round; the pairing for third place has the final's round, but its own title
+    first: str | None  # drawn above the other
+    second: str | None
+    first_seed: int | None
+    second_seed: int | None
+    first_points: float = 0
+    second_points: float = 0
+    winner: str | None = None
+    decided_by: Decision | None = None
+    matches: tuple[int, ...] = ()  # the ids of those played, with any tie-breaks last
+
+    @property
+    def loser(self) -> str | None:
+        return self.winner and (self.second if self.winner == self.first else self.first)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Panel:
     """A part of a report that only one format has. All of it is plain text, never markup."""
@@ -97,6 +127,8 @@ class Panel:
     table: Sequence[Column] = ()
     charts: Sequence[Chart] = ()
     maps: Sequence[BoardMap] = ()
+    # Round by round and from the top. The final is last, after any pairing for third place.
+    bracket: Sequence[Pairing] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

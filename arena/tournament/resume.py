@@ -8,7 +8,7 @@ from typing import Any
 
 from arena.config.config import Config
 from arena.errors import InputError, did_you_mean, quoted
-from arena.formats.base import StoppableFormat
+from arena.formats.base import RoundByRound, StoppableFormat
 from arena.games.digests import changed_rules
 from arena.players.entrant import Entrant
 from arena.players.makeup import Makeup, Reading, digest_or_absent
@@ -74,6 +74,14 @@ def continued(plan: Plan, earlier: Earlier | None) -> Plan:
     if earlier is None:
         return plan
     plan = _recognising(plan, earlier)
+    # Whether a bot that was skipped comes in is known only once it has been tried.
+    absent = earlier.skipped.keys() - earlier.settings["bots"].keys()
+    entered = tuple(entrant for entrant in plan.entrants if entrant.name not in absent)
+    check_settings(replace(plan, entrants=entered), earlier)
+    return plan
+
+
+def check_settings(plan: Plan, earlier: Earlier) -> None:
     format = plan.format()
     differences = [
         *_differences(earlier.settings, plan.settings(), plan.changed),
@@ -86,7 +94,6 @@ def continued(plan: Plan, earlier: Earlier | None) -> Plan:
             + "".join(f"  {difference}\n" for difference in differences)
             + f"Undo the change, or start anew with {_ADVICE}."
         )
-    return plan
 
 
 def with_readings(
@@ -197,11 +204,11 @@ def matches_left(plan: Plan, earlier: Earlier | None) -> int:
     if earlier is None:
         return format.matches
     with open_store(earlier.folder) as store:
-        if isinstance(format, StoppableFormat):
+        if isinstance(format, StoppableFormat | RoundByRound):
             for result in stored.results(store):
                 format.add(result)
-            if format.finished:
-                return 0
+        if isinstance(format, StoppableFormat) and format.finished:
+            return 0
         return format.planned(stored.extent(store, format.withdrawn)) - earlier.matches
 
 

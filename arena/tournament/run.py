@@ -61,6 +61,8 @@ def run(config: Config, folder: Path, options: Options, observer: RunObserver) -
         probes = {} if lazy else preflight.probe_all(plan, local, observer, bool(options.cluster))
         broken = {name: probe for name, probe in probes.items() if probe.problem}
         plan = preflight.admit(plan, broken, earlier, options.skip_broken)
+        if earlier and earlier.skipped:
+            resume.check_settings(plan, earlier)
         plan = resume.with_readings(plan, {n: p.readings for n, p in probes.items()}, earlier)
         if earlier and not options.allow_changed:
             resume.check_code(plan, earlier)

@@ -33,7 +33,7 @@ class Phase(StrEnum):
 
 
 @dataclass(frozen=True)
-class Pairing:
+class LivePairing:
     first: str
     second: str
     first_points: float
@@ -45,7 +45,7 @@ class Pairing:
 class Round:
     number: int
     of: int
-    pairings: tuple[Pairing, ...]
+    pairings: tuple[LivePairing, ...]
     byes: tuple[Bye, ...]  # and walkovers
 
 
@@ -147,12 +147,12 @@ class _Event:
         query = "SELECT id FROM pairs WHERE round < ? ORDER BY id DESC LIMIT 1"
         (before,) = store.db.execute(query, (number,)).fetchone() or (0,)
         settled = schedule.settled(store, after=before)
-        pairings: dict[tuple[str, str], Pairing] = {}
+        pairings: dict[tuple[str, str], LivePairing] = {}
         for id_, pair in enumerate(schedule.pairs(store, after=before), before + 1):
             ids, bots = (2 * id_ - 1, 2 * id_), (pair.first, pair.second)
             result = schedule.result_of(id_, pair, *map(settled.get, ids))
-            was = pairings.get(bots, Pairing(*bots, 0, 0, 0))
-            pairings[bots] = Pairing(
+            was = pairings.get(bots, LivePairing(*bots, 0, 0, 0))
+            pairings[bots] = LivePairing(
                 *bots,
                 was.first_points + result.points,
                 was.second_points + result.matches - result.points,

@@ -61,4 +61,4 @@ def test_overlapping_commands_get_a_folder_each_and_leave_no_empty_one(tmp_path,
 def test_an_unknown_format_is_offered_only_those_that_a_file_can_ask_for(written):
     with pytest.raises(InputError) as refusal:
         Plan.of(load_config({"format": written, "games": "swarm", "bots": ["random", "greedy"]}))
-    assert str(refusal.value).endswith("the formats are round-robin, swiss, gauntlet")
+    assert str(refusal.value).endswith("the formats are round-robin, swiss, gauntlet, knockout")
