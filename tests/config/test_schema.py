@@ -15,7 +15,9 @@ LEAST = {"games": ["swarm"], "bots": ["random", "mcts"]}
 EVERY_KEY = """
 name: cup
 seed: 1
-format: swiss
+format: knockout
+seeding: ./results/class
+top: 8
 rounds: 3
 matches_per_pairing: 4
 time: 10s+100ms
