@@ -30,6 +30,16 @@ class _Log:
 def command() -> None:
     """Hold a contest in which entrants upload bots for weeks.
 
+    The roster is a CSV file with a column `name`, and `invite` prints it with a link for each
+    entrant. In the contest's file, only `games` is required:
+
+    \b
+      games: [swarm]
+      time: 1s
+      bots: [greedy, mcts]              # your own, as marks to beat
+      deadline: 2040-03-01 18:00+01:00
+      withdrawn: []                     # entrants who play no more
+
     \b
     Example:
       arena contest invite contest.yaml roster.csv --url http://127.0.0.1:8000
@@ -51,8 +61,9 @@ def command() -> None:
 def invite(file: Path, roster: Path, url: str, renew: tuple[str, ...], out: Path | None) -> None:
     """Print the roster with a link for each entrant.
 
-    Each row needs a name or a bot. Save the output, because arena cannot show a link again. To add
-    late entrants, repeat the command with a longer roster; the earlier links go on working.
+    Each row needs a name or a bot. Save the output in a new file, because arena cannot show a link
+    again. To add late entrants, add their rows to that file and give it as the roster; the earlier
+    links go on working.
     """
     from arena.contest import organiser
     from arena.contest.registry import Registry
@@ -65,7 +76,10 @@ def invite(file: Path, roster: Path, url: str, renew: tuple[str, ...], out: Path
     contest, people = Contest.read(file, out), read_roster(roster, named=True)
     done = organiser.invite(contest, Registry(contest.folder), people, url.rstrip("/"), renew)
     write_csv(done.columns, done.rows, sys.stdout)
-    note(f"Made {counted(done.new, 'new link')}. Send each entrant their own link, and no other.")
+    note(
+        f"Made {counted(done.new, 'new link')}. Keep this list, since arena cannot show a link "
+        "again, and send each entrant only their own."
+    )
     if done.unknown:
         note(
             f"The link is left empty for {counted(done.unknown, 'entrant')} whom you invited "
@@ -99,6 +113,7 @@ def serve(
     """Take uploads, play them, and serve the standings.
 
     It needs the sandbox. You can stop it at any time, and the same command goes on where it was.
+    While it runs, it follows your changes to FILE, such as `withdrawn` or a new `deadline`.
     """
     from arena.contest import server
     from arena.contest.settings import Contest
@@ -114,7 +129,7 @@ def serve(
 @_file
 @_out
 def status(file: Path, out: Path | None) -> None:
-    """List who has not entered, whose uploads fail, and identical entries."""
+    """List missing, failing and identical entries."""
     from arena.contest import organiser
     from arena.contest.registry import Registry
     from arena.contest.settings import Contest
@@ -184,5 +199,5 @@ def submit_command(path: Path, link: str, form: str) -> None:
     elif upload["state"] == "active":
         click.echo(printable(f"{upload['version']} is playing. See {account.site}/"))
     else:
-        click.echo(printable(f"{upload['problem']}\nThis upload has changed nothing."))
+        click.echo(printable(f"{path} failed, and changed nothing:\n{upload['problem']}"))
     click.get_current_context().exit(0 if upload["state"] == "active" else 1)

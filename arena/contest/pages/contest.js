@@ -73,6 +73,13 @@ function drawHistory() {
   );
 }
 
+/** A folder's .env holds secrets, and its .git or .venv would pass the limit. The server keeps none of them. */
+function withoutHidden(files) {
+  const kept = new DataTransfer();
+  for (const file of files) if (!file.webkitRelativePath.includes("/.")) kept.items.add(file);
+  return kept.files;
+}
+
 /** Refuse at once what the server would refuse only after it had all been sent. */
 function guardUpload(form) {
   const inputs = $$("input[type=file]", form);
@@ -80,6 +87,7 @@ function guardUpload(form) {
     input.addEventListener("change", () => {
       for (const other of inputs) other.setCustomValidity("");
       for (const other of inputs) if (other !== input) other.value = "";
+      if (input.webkitdirectory) input.files = withoutHidden(input.files);
       const size = [...input.files].reduce((sum, file) => sum + file.size, 0);
       if (size > form.dataset.limit) input.setCustomValidity(`Sorry, ${form.dataset.refusal}.`);
     });

@@ -3,6 +3,7 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
+from arena.contest.limits import MAX_UPLOAD
 from tests.contest.contests import Event, bot, zipped
 from tests.web.browser.conftest import overflow, windows
 
@@ -37,6 +38,8 @@ def test_from_invitation_to_marks(page, tmp_path, arena):
         expect(upload("Files or a ZIP", tmp_path / "a.zip")).to_contain_text("bot.py, line 19")
         (folder := tmp_path / "mine").mkdir()
         (folder / "words.py").write_text(f"NOISE = {NOISE!r}")
+        (folder / ".git").mkdir()
+        (folder / ".git/pack").write_bytes(bytes(MAX_UPLOAD))
         loud = code.replace("lead =", "print(NOISE); lead =")
         (folder / "my_bot.py").write_text(f"from words import NOISE\n{loud}")
         expect(upload("or a folder", folder)).to_contain_text("ada_lovelace@1 is playing")
