@@ -10,10 +10,13 @@ them, so the prose should name a file too.
     ```python               Run in the page's one Python session, so names carry over.
     ```pycon                A doctest, in the same session.
     ```sh status=2          Must exit with that status (in `console`, the last command must).
+    ```sh serve             One command, which runs until the page ends. The page goes on once it
+                            has printed a line.
     ```sh skip              Only shown.
     ```text                 Only shown, like every other language. Use it for output that varies.
 
-In expected output, `...` stands for any text and all white space is alike.
+In expected output, `...` stands for any text and all white space is alike. In every block,
+`127.0.0.1:8000` and `--port 8000` stand for a port that is free.
 
 Each page starts in a new folder that holds copies of `tournaments/` and `bots/examples/`. A `cd`
 lasts for the rest of the page; shell variables last for their block. `arena`, `python`, `pip` and
@@ -28,9 +31,10 @@ import json
 import re
 import shlex
 import shutil
+import socket
 import subprocess
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from markdown_it import MarkdownIt
@@ -43,6 +47,7 @@ COPIED = ["tournaments", "bots/examples"]
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 # Progress that is printed only if the bots are slow to start.
 WHEN_SLOW = re.compile(r"^(.*: checking that \d+ bots start .*|\d+ of \d+ bots checked)\n", re.M)
+PORT = re.compile(r"(127\.0\.0\.1:|--port )8000\b")
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,7 @@ class Block:
     file: str = ""
     status: int = 0
     skip: bool = False
+    serve: bool = False
 
 
 def read_blocks(page):
@@ -63,10 +69,11 @@ def read_blocks(page):
 def _block(page, fence):
     line, (language, *words) = fence.map[0] + 1, fence.info.split() or [""]
     for word in words:
-        assert re.fullmatch(r"skip|file=.+|status=\d+", word), f"{page}:{line}: what is {word!r}?"
+        is_known = re.fullmatch(r"skip|serve|file=.+|status=\d+", word)
+        assert is_known, f"{page}:{line}: what is {word!r}?"
     given = dict(word.partition("=")[::2] for word in words)
     file, status = given.get("file", ""), int(given.get("status", 0))
-    return Block(line, language, fence.content, file, status, "skip" in given)
+    return Block(line, language, fence.content, file, status, "skip" in given, "serve" in given)
 
 
 def run_page(page, scratch):
@@ -91,12 +98,18 @@ class Reader(ExitStack):
         self.environment = Environment(scratch / "environment")
         self.last_folder = scratch / "cwd"
         self.session = None
+        self.server_log = scratch / "server.log"
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            self.port = listener.getsockname()[1]
 
     def follow(self, block):
         if block.skip:
             return
+        block = replace(block, text=PORT.sub(rf"\g<1>{self.port}", block.text))
         if block.file:
             self.write(self.cwd / block.file, block.text)
+        elif block.serve:
+            self.serve(block.text)
         elif block.language in ("sh", "bash"):
             self.shell(block.text, block.status)
         elif block.language == "console":
@@ -115,6 +128,19 @@ class Reader(ExitStack):
         printed = self.environment.shell(f"trap {remember} EXIT\n{script}", self.cwd, status)
         self.cwd = Path(self.last_folder.read_text().removesuffix("\n"))
         return printed
+
+    def serve(self, command):
+        server = subprocess.Popen(
+            ["bash", "-c", f"exec {command}"],
+            cwd=self.cwd,
+            env=self.environment.variables,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=self.enter_context(self.server_log.open("a")),
+        )
+        self.enter_context(server)
+        self.callback(server.terminate)
+        assert server.stdout.readline(), f"{command}ended with:\n{self.server_log.read_text()}"
 
     def console(self, block):
         steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block.text, re.MULTILINE)

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.docs.runner import run_page
@@ -24,6 +26,14 @@ def test_blocks_build_on_each_other(tmp_path):
     assert (folder / "deep" / "answer").read_text() == "42"
 
 
+def test_a_server_runs_until_the_page_ends_even_if_it_fails(tmp_path):
+    server = "sh serve\nsh -c 'echo $$ > pid; echo ready; exec sleep 600'"
+    with pytest.raises(AssertionError, match="exited with 7"):
+        follow(tmp_path, server, "sh\nkill -0 $(cat pid)\nexit 7")
+    with pytest.raises(ProcessLookupError):
+        os.kill(int((tmp_path / "reader/pid").read_text()), 0)
+
+
 @pytest.mark.parametrize(
     "block",
     [
@@ -31,6 +41,7 @@ def test_blocks_build_on_each_other(tmp_path):
         "sh\nfalse | cat",
         "sh status=1\ntrue",
         "sh skpi\ntrue",
+        "sh serve\nfalse",
         "console\n$ echo one\ntwo",
         "console\necho one",
         "python\n1 / 0",
