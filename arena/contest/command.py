@@ -2,9 +2,9 @@
 
 import json
 import re
-import sys
 from pathlib import Path
 from time import time
+from typing import TextIO, cast
 
 import click
 
@@ -75,7 +75,8 @@ def invite(file: Path, roster: Path, url: str, renew: tuple[str, ...], out: Path
         raise InputError(f"--url takes an address such as http://127.0.0.1:{PORT}, not {url!r}")
     contest, people = Contest.read(file, out), read_roster(roster, named=True)
     done = organiser.invite(contest, Registry(contest.folder), people, url.rstrip("/"), renew)
-    write_csv(done.columns, done.rows, sys.stdout)
+    with click.open_file("-", "w", encoding="utf-8") as listing:  # it is the next roster
+        write_csv(done.columns, done.rows, cast(TextIO, listing))
     note(
         f"Made {counted(done.new, 'new link')}. Keep this list, since arena cannot show a link "
         "again, and send each entrant only their own."

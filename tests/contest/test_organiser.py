@@ -32,6 +32,14 @@ def test_each_row_gets_a_bot_and_a_link_and_keeps_them(tmp_path):
     assert [row["link"] for row in invited(event, kept)] == ["", first[1]["link"]]
 
 
+def test_the_links_keep_every_name_in_any_locale(tmp_path):
+    event = Event(tmp_path)
+    (tmp_path / "roster.csv").write_text("name\nZoë\n")
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    links = event.command("invite", "roster.csv", "--url", "http://127.0.0.1", env=env).stdout
+    assert "\nZoë,zoe,http://127.0.0.1/join/" in links
+
+
 def invited(event, roster, *args):
     (event.folder / "roster.csv").write_text(roster)
     done = event.command("invite", "roster.csv", "--url", "https://127.0.0.1/cup/", *args)
