@@ -1,5 +1,6 @@
-"""The process that checks one upload. It prints what failed, and nothing if the upload passed."""
+"""The process that checks one upload. Its last line says what failed, as a JSON string."""
 
+import json
 import os
 import pickle
 import sys
@@ -15,11 +16,13 @@ def main() -> None:
     entrant, boards, limits = pickle.load(sys.stdin.buffer)
     Thread(target=_end_with_server, daemon=True).start()
     checkup = Checkup(entrant, boards, [entrant.time], limits, exact=True)
+    text = ""
     # The first fault is the one to mend, and the later checks would keep everyone waiting.
     if failed := next((finding for finding in checkup.findings() if finding.faults), None):
         details = (unstyle(line).strip() for line in finding_lines(failed, [])[1:])
         text = "\n".join([f"It failed the check that it {failed.title}.", *details])
-        sys.stdout.buffer.write(text.encode(errors="replace"))
+    print(f"\n{json.dumps(text)}", flush=True)  # a game's file or a library may have printed too
+    os._exit(0)  # nothing may follow it
 
 
 def _end_with_server() -> None:

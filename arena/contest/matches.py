@@ -4,11 +4,11 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, cycle
-from time import sleep
+from time import monotonic
 
 from arena.config.openings import choose_opening
 from arena.contest.limits import CHALLENGE_MATCHES
-from arena.contest.pairing import FairQueue, Meeting
+from arena.contest.pairing import RETRY_SECONDS, FairQueue, Meeting
 from arena.contest.registry import Registry, Upload
 from arena.contest.standings import ContestState, Scoreboard
 from arena.contest.uploads import entrant_of
@@ -65,7 +65,7 @@ class Matches:
     def abandon(self) -> None:
         """Forget what is under way. It is still owed, so it comes up again."""
         self._bouts.clear()
-        self._challenges: deque[int] = deque()
+        self._challenges: deque[tuple[int, float]] = deque()  # each with when it is due
         self._last_challenge = 0
 
     def next_jobs(self) -> list[Job]:
@@ -109,10 +109,10 @@ class Matches:
         for (new,) in db.execute("SELECT id FROM challenges WHERE id > ?", [self._last_challenge]):
             self._last_challenge = new
             if not self._unrated.db.execute(played, challenge_matches(new)[:1]).fetchone():
-                self._challenges.append(new)
-        if not self._challenges:
+                self._challenges.append((new, 0))
+        if not self._challenges or self._challenges[0][1] > monotonic():
             return None
-        number = self._challenges.popleft()
+        number, _ = self._challenges.popleft()
         uploads = db.execute("SELECT own, rival FROM challenges WHERE id = ?", [number]).fetchone()
         sides, boards = [*map(self._registry.upload, uploads)], now.contest.config.boards
         if not self._registry.entrants()[sides[1].bot]:  # its earlier versions are not kept
@@ -149,6 +149,13 @@ class Matches:
             self._entrants[upload.version] = replace(found, name=upload.version)
         return self._entrants[upload.version]
 
+    def _postpone(self, bout: _Bout) -> None:
+        """It may well fail again, and must not keep the others from playing."""
+        if bout.challenge:
+            self._challenges.append((bout.challenge, monotonic() + RETRY_SECONDS))
+        else:
+            self._queue.postpone(bout.meeting)
+
     def _finish(self, bout: _Bout) -> None:
         records = []
         for job in bout.jobs:
@@ -156,13 +163,11 @@ class Matches:
         for job in bout.jobs:
             if isinstance(outcome := bout.outcomes[job.id], Lost):
                 self._observer.warn(f"{' v '.join(bout.meeting)} is not scored: {outcome.reason}")
-                if bout.challenge:
-                    self._challenges.append(bout.challenge)
-                sleep(1)  # it may well fail again
-                return
+                return self._postpone(bout)
             records.append(outcome)
         for bot in (bout.jobs[0].black, bout.jobs[0].white):
             if not bot.program.stranger and bot.makeup.changes(bot.program):
+                self._postpone(bout)
                 raise BotChanged(f"{bot.name} has changed, so its matches under way are not scored")
         store = self._rated if bout.challenge is None else self._unrated
         with store.transaction():

@@ -4,15 +4,18 @@ import json
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from itertools import count
+from time import monotonic
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from arena.ladder.matchmaker import Matchmaker
 from arena.seeds import derive
 from arena.store.reader import Store
 
+if TYPE_CHECKING:
+    from arena.ladder.matchmaker import Matchmaker
+
 PROVISIONAL = 20  # matches, below which a version is new
 NEW_TURNS = 3  # for each turn that goes to whoever has waited longest, new or not
+RETRY_SECONDS = 3  # after a pair that could not be scored
 _FEWEST_CHOICES = 8  # from one fit of the matchmaker
 
 Meeting = tuple[str, str]  # of two versions
@@ -35,12 +38,19 @@ class FairQueue:
         self._turns, self._last_turn = count(), dict[str, int]()
         self._field: Sequence[str] = ()
         self._choices_left = 0
+        self._unscored, self._retry_at = Counter[str](), dict[str, float]()
+
+    def postpone(self, meeting: Meeting) -> None:
+        """It was not scored. Either may be the cause, so the first waits, and meets another."""
+        self._unscored[meeting[0]] += 1
+        self._retry_at[meeting[0]] = monotonic() + RETRY_SECONDS
 
     def next_meeting(self, field: Sequence[str], owed: int) -> Meeting | None:
-        """Among the current versions, best first. None once each has had the matches it is owed."""
+        """Among the current versions, best first. None if none is waiting for a match."""
         begun = Counter(version for pair in self._under_way() for version in pair)
         matches = {version: self.played[version] + 2 * begun[version] for version in field}
-        waiting = [version for version in field if matches[version] < owed]
+        now = monotonic()
+        waiting = [v for v in field if matches[v] < owed and self._retry_at.get(v, 0) <= now]
         if len(field) < 2 or not waiting:
             return None
         turn = next(self._turns)
@@ -48,8 +58,11 @@ class FairQueue:
             waiting = [v for v in waiting if is_provisional(matches[v], owed)] or waiting
         version = min(waiting, key=lambda each: self._last_turn.get(_entrant(each), -1))
         self._last_turn[_entrant(version)] = turn
-        if not matches[version]:  # to meet the leader also links all ratings to each other
-            return version, next(other for other in field if other != version)
+        unscored = self._unscored[version]
+        # To meet the leader first also links all ratings to each other.
+        if self._retry_at.pop(version, 0.0) > 0 or not matches[version]:
+            others = [other for other in field if other != version]
+            return version, others[unscored % len(others)]
         return version, self._opponent(version, field, derive(version, matches[version]))
 
     def _opponent(self, version: str, field: Sequence[str], lot: int) -> str:
@@ -63,7 +76,11 @@ class FairQueue:
         choice = matchmaker.check(2, lot // 2) if lot % 2 else matchmaker.most_telling(2)
         return self._field[choice.second]
 
-    def _fitted(self, field: Sequence[str]) -> Matchmaker:
+    def _fitted(self, field: Sequence[str]) -> "Matchmaker":
+        import numpy as np  # only now, when the server has said how many threads it may use
+
+        from arena.ladder.matchmaker import Matchmaker
+
         places = {version: place for place, version in enumerate(field)}
         ids = {key: places[name] for key, name in self._store.bots().items() if name in places}
         points, pending = np.zeros((2, len(field), len(field)))

@@ -2,11 +2,12 @@
 
 import logging
 import os
+import resource
 import socket
-import sqlite3
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -19,13 +20,14 @@ from waitress.server import create_server
 
 from arena.contest.format import ContestFormat
 from arena.contest.limits import MAX_UPLOAD
+from arena.contest.log import ServerLog, cause_of
 from arena.contest.matches import CHALLENGES, BotChanged, Matches
 from arena.contest.registry import Registry
 from arena.contest.settings import Contest
 from arena.contest.site import contest_app
 from arena.contest.standings import Scoreboard
 from arena.contest.verdicts import Checks
-from arena.errors import ArenaError, InputError, quoted
+from arena.errors import InputError, quoted
 from arena.execution.dask import cluster_pool
 from arena.execution.dask.bundles import Setup
 from arena.execution.local import LocalPool, available_cores
@@ -39,6 +41,7 @@ IDLE_SECONDS = 0.25  # between looks for something to play
 RETRY_SECONDS = 3
 CLUSTER_BOUTS = 128  # a cluster is sent its bots first, so it gets so many bouts at a time
 MAX_CONNECTIONS = 2_000
+FILES_PER_CONNECTION = 4  # its socket, a large request, a large answer, and one for other work
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,9 @@ def serve(
     contest: Contest, options: Serving, observer: Observer, announce: Callable[[str], None]
 ) -> None:
     """Until it is interrupted."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # more would spin on the bots' cores
+    sys.setswitchinterval(0.0002)  # a quick page waits this long, at each query, for a slow one
+    observer = ServerLog(observer)
     stamp, contest = _stamp(contest.path), contest.confined()
     with ExitStack() as stack:
         listener = stack.enter_context(_listener(options))
@@ -64,9 +70,10 @@ def serve(
         with registry.transaction():
             registry.set_meta("terms", contest.terms)
         scoreboard = Scoreboard(_with_own_bots(contest, registry), registry, observer)
-        scoreboard.rate()
-        workers = options.workers or available_cores()
-        threads = min(workers, available_cores())
+        stack.enter_context(closing(scoreboard)).rate()
+        cores = available_cores()
+        workers = options.workers or max(1, cores - 1)  # pages and fits would delay the bots
+        threads = min(options.workers or cores, cores)
         checks = Checks(lambda: scoreboard.contest, registry, threads, observer)
         matches = Matches(scoreboard, registry, (rated, unrated), observer)
         Thread(target=scoreboard.keep_rating, daemon=True).start()
@@ -85,8 +92,8 @@ def serve(
                 for _ in _with_pause(play()):
                     if stamp != (stamp := _stamp(contest.path)):
                         _follow_file(scoreboard, registry, observer)
-            except (ArenaError, OSError, sqlite3.Error) as error:
-                observer.warn(f"{error}. Play goes on in {RETRY_SECONDS} s")
+            except Exception as error:  # uploads must still be taken
+                observer.warn(f"{cause_of(error)}. Play goes on in {RETRY_SECONDS} s")
                 local.close()
                 matches.abandon()
                 stamp = None if isinstance(error, BotChanged) else stamp
@@ -194,13 +201,21 @@ def _listener(options: Serving) -> socket.socket:
         raise InputError(f"cannot listen on {place}: {cause}; see --host and --port") from None
 
 
+def _connections() -> int:
+    """Any more wait their turn, and cannot use up the files that uploads and matches need."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    files = min(hard, MAX_CONNECTIONS * FILES_PER_CONNECTION)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, files), hard))
+    return files // FILES_PER_CONNECTION
+
+
 def _answer(listener: socket.socket, app: Flask) -> None:
     logging.getLogger("waitress").setLevel(logging.CRITICAL)  # it would log the tokens in paths
     server = create_server(
         app,
         sockets=[listener],
         threads=8,
-        connection_limit=MAX_CONNECTIONS,
+        connection_limit=_connections(),
         asyncore_use_poll=True,
         max_request_body_size=5 * MAX_UPLOAD,  # up to here the refusal is ours, and says why
         trusted_proxy="127.0.0.1",

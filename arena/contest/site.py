@@ -5,18 +5,19 @@ import hmac
 import json
 import sqlite3
 from collections.abc import Callable
-from functools import lru_cache
+from contextlib import ExitStack
 from hashlib import sha256
+from threading import Lock
 from time import time
-from traceback import format_exception
 from typing import Any, NamedTuple
 
-from flask import Flask, Response, redirect, request
+from flask import Flask, Response, g, redirect, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from werkzeug.wrappers import Response as AnyResponse
 
 from arena.contest import limits
 from arena.contest.limits import Refused, Throttle
+from arena.contest.log import cause_of
 from arena.contest.matches import CHALLENGES
 from arena.contest.registry import DAY, Registry
 from arena.contest.standings import ContestState, Scoreboard
@@ -40,6 +41,7 @@ _KINDS = f"<any({MATCHES}, {CHALLENGES}):kind>"
 class _Prepared(NamedTuple):
     """A public answer, made once for all who ask."""
 
+    of: ContestState
     plain: bytes
     packed: bytes
     tag: str
@@ -77,7 +79,7 @@ def contest_app(
     def sender() -> str:
         """Of a request that changes something."""
         bot = entrant()
-        throttle.admit(bot)
+        g.setdefault("held", ExitStack()).enter_context(throttle.admitted(bot))
         sent = request.form.get("key", "").encode()
         if _is_browser() and not hmac.compare_digest(sent, form_key().encode()):
             raise Refused(403, "this form did not come from your page; open that, and try again")
@@ -88,13 +90,20 @@ def contest_app(
             raise Refused(403, f"{bot} has been withdrawn from this contest")
         return bot
 
-    @lru_cache(4)
-    def prepare(view: Callable[[ContestState], str], snapshot: ContestState) -> _Prepared:
-        body = view(snapshot).encode()
-        return _Prepared(body, gzip.compress(body, 1), sha256(body).hexdigest()[:16])
+    prepared: dict[object, _Prepared] = {}  # by view
+    preparing = Lock()
+
+    def prepare(view: Callable[[ContestState], str]) -> _Prepared:
+        with preparing:
+            now = scoreboard.snapshot()
+            if view not in prepared or prepared[view].of is not now:
+                body = view(now).encode()
+                tag = sha256(body).hexdigest()[:16]
+                prepared[view] = _Prepared(now, body, gzip.compress(body, 1), tag)
+            return prepared[view]
 
     def public(view: Callable[[ContestState], str], mimetype: str) -> AnyResponse:
-        made = prepare(view, scoreboard.snapshot())
+        made = prepare(view)
         response = Response(made.plain, mimetype=mimetype, headers={"Vary": "Accept-Encoding"})
         if request.accept_encodings["gzip"]:
             response.data, response.content_encoding = made.packed, "gzip"
@@ -206,11 +215,15 @@ def contest_app(
     def refusal(error: Exception) -> Response:
         status, cause = _status_of(error)
         if status >= 500:  # by the route's name, since its path may hold a token
-            said = str(error) if status == 503 else "".join(format_exception(error))
-            observer.warn(f"{request.endpoint} failed: {said}")
+            observer.warn(f"{request.endpoint} failed: {cause_of(error)}")
         if _is_browser() and "text/html" in request.headers.get("Accept", ""):
             return Response(views.refusal(cause, request.path), status)
         return _json({"problem": cause}, status)
+
+    @app.teardown_request
+    def release(_: object) -> None:
+        if held := g.pop("held", None):
+            held.close()
 
     @app.after_request
     def with_safe_headers(response: Response) -> Response:

@@ -1,19 +1,18 @@
 """The contest as it stands: its settings, each entrant's current version, and their ratings."""
 
-import json
-import sqlite3
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from threading import Lock
-from time import monotonic, sleep, time
+from threading import Event, Lock
+from time import time
 from typing import Any
 
+from arena.contest.log import cause_of
 from arena.contest.pairing import is_provisional
+from arena.contest.rater import RatingProcess
 from arena.contest.registry import DAY, Registry, Upload
 from arena.contest.settings import Contest
-from arena.errors import ArenaError
 from arena.execution.pool import Observer
-from arena.report.report import standings_among
 from arena.store.reader import open_store
 
 REPLACED_RATED = 1_000  # versions; a fit takes the cube of their number
@@ -49,6 +48,11 @@ class Scoreboard:
         self._rated: tuple[int, dict[str, Row]] = 0, {}  # matches, and the ratings in rank order
         self._lock = Lock()
         self._key: object = None
+        self._rater, self._closed = RatingProcess(registry.folder), Event()
+
+    def close(self) -> None:
+        self._closed.set()
+        self._rater.close()
 
     def snapshot(self) -> ContestState:
         with self._lock:
@@ -59,19 +63,24 @@ class Scoreboard:
             return self._snapshot
 
     def _take(self, contest: Contest, played: int, ratings: dict[str, Row]) -> ContestState:
+        current = self._registry.current()  # first, so that each of them is among the entrants
         invited, own = self._registry.entrants(), {bot.name for bot in contest.config.entrants}
         playing = {
             bot: upload
-            for bot, upload in self._registry.current().items()
+            for bot, upload in current.items()
             if (invited[bot] or bot in own) and not contest.has_withdrawn(bot)
         }
-        places = {version: place for place, version in enumerate(ratings)}
+        # Ratings compare only within a group that matches link. The largest group may hold only
+        # replaced versions, so the one with most of the current versions gives the scale.
+        groups = Counter(ratings.get(u.version, _UNRATED).get("group") for u in playing.values())
+        scale = max(filter(None, groups), key=lambda g: (groups[g], -g), default=1)
+        ranked = (version for version, row in ratings.items() if row["group"] == scale)
+        places = {version: place for place, version in enumerate(ranked)}
         rows: list[Row] = []
         ranks: dict[int, int] = {}  # among all versions, and among the current ones
         for upload in sorted(playing.values(), key=lambda u: places.get(u.version, len(places))):
             rated = ratings.get(upload.version, _UNRATED)
-            # A version that no match links to the others yet has no rating on their scale.
-            is_ranked = rated.get("group") == 1
+            is_ranked = upload.version in places
             rows.append(
                 {
                     "rank": ranks.setdefault(rated["rank"], len(rows) + 1) if is_ranked else None,
@@ -86,14 +95,16 @@ class Scoreboard:
         return ContestState(contest, playing, rows, ratings, played)
 
     def keep_rating(self) -> None:
-        while True:
-            started = monotonic()
+        pause = 0.0
+        while not self._closed.wait(pause):
+            self._rater.seconds, least = 0, 0.5
             try:
                 self.rate()
-            except (ArenaError, OSError, sqlite3.Error) as error:
-                self._observer.warn(f"the ratings are not up to date: {error}")
-                sleep(10)
-            sleep(max(0.5, REST * (monotonic() - started)))
+            except Exception as error:
+                if not self._closed.is_set():
+                    self._observer.warn(f"the ratings are not up to date: {cause_of(error)}")
+                least = 10
+            pause = max(least, REST * self._rater.seconds)
 
     def rate(self) -> None:
         """Over the matches of the current versions and of those that were replaced last."""
@@ -104,8 +115,7 @@ class Scoreboard:
             return
         passed = [upload.version for upload in self._registry.uploads("state = 'active'")]
         versions = list(dict.fromkeys([*current, *reversed(passed)]))
-        table = standings_among(self._registry.folder, versions[: len(current) + REPLACED_RATED])
-        rows = json.loads(table.to_json(orient="records"))
+        rows = self._rater.standings(versions[: len(current) + REPLACED_RATED])
         self._rated = played, {row["bot"]: row for row in rows}
         self._remember(self.snapshot(), known)
 

@@ -20,6 +20,7 @@ from arena.submissions.archive import Files, Reader, members_of, open_zip
 from arena.submissions.bot_folder import BotFolder, bot_folder
 from arena.submissions.class_folder import write_submission
 
+LONGEST_PATH = 4_000
 CODE = "code"  # the folder of the versions that have played; the registry can fill it again
 
 
@@ -50,6 +51,8 @@ def _arranged(sent: Mapping[str, bytes]) -> BotFolder:
     """As `arena unpack` does it, so a bot plays here as it will when it is marked."""
     if not sent:
         raise Refused(400, "no file was sent; choose a file, a folder or a ZIP")
+    if any(len(name) > LONGEST_PATH for name in sent):
+        raise Refused(400, f"a file's name is longer than the limit of {LONGEST_PATH:,} characters")
     (name, data), *others = sent.items()
     is_zip = name.lower().endswith(".zip") and not others
     try:

@@ -1,18 +1,19 @@
-"""Checking each upload as `arena check` does, in order and before any further match starts.
+"""Checking each upload as `arena check` does, before any further match starts.
 
 A check is a process of its own, since the server's threads would disturb its clocks.
 """
 
+import json
 import os
 import pickle
 import shutil
-import sqlite3
 import subprocess
 import sys
 from collections.abc import Callable
 from threading import Condition, Thread
-from time import monotonic
+from time import monotonic, sleep
 
+from arena.contest.log import cause_of
 from arena.contest.registry import Registry, Upload
 from arena.contest.settings import Contest
 from arena.contest.uploads import entrant_of, folder_of
@@ -20,7 +21,8 @@ from arena.errors import ArenaError
 from arena.execution.pool import Observer
 from arena.replay.public import without_paths
 
-RETRY_SECONDS = 10  # after a failure that was not the upload's
+RETRY_SECONDS = 10  # after a failure that was not the upload's; it doubles each time
+LONGEST_WAIT = 600
 
 
 def judge(contest: Contest, registry: Registry, upload: Upload) -> None:
@@ -42,10 +44,10 @@ def _problem(contest: Contest, registry: Registry, upload: Upload) -> str:
         assert checker.stdin and checker.stdout
         checker.stdin.write(pickle.dumps(task))
         checker.stdin.flush()
-        said = checker.stdout.read().decode(errors="replace").rstrip()
+        said = checker.stdout.read().decode(errors="replace").rstrip().rpartition("\n")[2]
         if checker.wait():
-            raise ArenaError(said.rpartition("\n")[2] or "its process was killed")
-    return for_entrant(said, registry, upload)
+            raise ArenaError(said or "its process was killed")
+    return for_entrant(json.loads(said).encode(errors="replace").decode(), registry, upload)
 
 
 def for_entrant(text: str, registry: Registry, upload: Upload) -> str:
@@ -54,7 +56,7 @@ def for_entrant(text: str, registry: Registry, upload: Upload) -> str:
 
 
 class Checks:
-    """An entrant's uploads are checked one at a time, so nobody can hold up all the others."""
+    """Entrants take turns, with one upload at a time, so nobody can hold up all the others."""
 
     def __init__(
         self, contest: Callable[[], Contest], registry: Registry, threads: int, observer: Observer
@@ -62,7 +64,8 @@ class Checks:
         self._contest, self._registry, self._observer = contest, registry, observer
         self._change = Condition()
         self._busy: set[str] = set()
-        self._retry_at: dict[str, float] = {}
+        self._last_turn: dict[str, float] = {}
+        self._retries: dict[int, tuple[float, float]] = {}  # by upload: when, and after what wait
         for _ in range(threads):
             Thread(target=self._work, daemon=True).start()
 
@@ -76,21 +79,34 @@ class Checks:
 
     def _next(self) -> Upload:
         with self._change:
-            while True:
-                for upload in self._registry.waiting():
-                    is_due = self._retry_at.get(upload.bot, 0) <= monotonic()
-                    if is_due and upload.bot not in self._busy:
-                        self._busy.add(upload.bot)
-                        return upload
+            while not (due := [*filter(self._is_due, self._registry.waiting())]):
                 self._change.wait(RETRY_SECONDS)
+            upload = min(due, key=lambda each: self._last_turn.get(each.bot, 0))
+            self._last_turn[upload.bot] = monotonic()
+            self._busy.add(upload.bot)
+            return upload
+
+    def _is_due(self, upload: Upload) -> bool:
+        at, _ = self._retries.get(upload.id, (0, 0))
+        return upload.bot not in self._busy and at <= monotonic()
 
     def _work(self) -> None:
         while True:
-            upload = self._next()
             try:
-                judge(self._contest(), self._registry, upload)
-            except (ArenaError, OSError, sqlite3.Error) as error:
-                self._retry_at[upload.bot] = monotonic() + RETRY_SECONDS
-                self._observer.warn(f"{upload.bot}'s upload waits to be checked again: {error}")
-            finally:
-                self._busy.discard(upload.bot)
+                self._check(self._next())
+            except Exception as error:
+                self._observer.warn(f"no upload can be checked: {cause_of(error)}")
+                sleep(RETRY_SECONDS)
+
+    def _check(self, upload: Upload) -> None:
+        """One that cannot be checked holds up none of its entrant's later ones."""
+        try:
+            judge(self._contest(), self._registry, upload)
+        except Exception as error:
+            _, waited = self._retries.get(upload.id, (0, 0))
+            wait = min(2 * waited or RETRY_SECONDS, LONGEST_WAIT)
+            self._retries[upload.id] = monotonic() + wait, wait
+            cause = cause_of(error)
+            self._observer.warn(f"{upload.bot}'s upload waits to be checked again: {cause}")
+        finally:
+            self._busy.discard(upload.bot)

@@ -1,13 +1,16 @@
 """What a contest's pages and JSON hold. Only a view that is given an entrant has their logs."""
 
 import json
+import threading
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache, lru_cache
 from itertools import groupby
 from pathlib import Path
 from time import time
 from typing import Any, NamedTuple
 
-from arena.board.frames import frames_of
+from arena.board.frames import Kind, Mark, frames_of
 from arena.contest import limits
 from arena.contest.limits import Refused
 from arena.contest.matches import CHALLENGES, challenge_matches
@@ -16,13 +19,14 @@ from arena.contest.registry import Registry
 from arena.contest.standings import ContestState, Scoreboard
 from arena.contest.verdicts import for_entrant
 from arena.errors import InputError
-from arena.games import Color, traits_of
+from arena.games import Color, Game, traits_of
 from arena.games.source import source_of
 from arena.match.record import End, Record
 from arena.replay.public import public_detail
 from arena.replay.replay import FORFEITS, replay_of
 from arena.replay.viewer import SpriteSheet, replay_json
-from arena.store.reader import open_store
+from arena.store.database import DATABASE, connect
+from arena.store.reader import Store
 from arena.submissions.archive import MAX_FILES
 from arena.web.page import render
 from arena.wording import counted
@@ -53,9 +57,37 @@ class MatchLine(NamedTuple):
         return self.white if _bot(self.black) == bot else self.black
 
 
+class _KeptSheet(SpriteSheet):
+    """Drawing is half the cost of a replay, and every match on a board has much the same marks."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self._empty, self._sprite = _drawings(game)
+
+    def number_of(self, mark: Mark) -> int:
+        if mark not in self._numbers:
+            self._numbers[mark] = len(self.sprites)
+            self.sprites.append(self._sprite(mark))
+        return self._numbers[mark]
+
+    def as_json(self) -> dict[str, Any]:
+        return self._empty | {"sprites": self.sprites}
+
+
+@cache
+def _drawings(game: Game) -> tuple[dict[str, Any], Callable[[Mark], tuple[Kind, str]]]:
+    @lru_cache(10_000)
+    def sprite(mark: Mark) -> tuple[Kind, str]:
+        sheet = SpriteSheet(game)
+        return sheet.sprites[sheet.number_of(mark)]
+
+    return SpriteSheet(game).as_json(), sprite
+
+
 class Views:
     def __init__(self, scoreboard: Scoreboard, registry: Registry) -> None:
         self._scoreboard, self._registry = scoreboard, registry
+        self._stores = threading.local()
 
     def standings(self, now: ContestState) -> str:
         ends = [row[end] for row in now.rows if row["rank"] for end in ("low", "high")]
@@ -112,7 +144,7 @@ class Views:
         record = self._record(kind, match)
         detail = public_detail(record.detail, record.end)
         replay = replay_of(replace(record, detail=detail, output={}, notes=()))
-        sheet = SpriteSheet(replay.game)
+        sheet = _KeptSheet(replay.game)
         shown = replay_json(replay, frames_of(replay.game, replay.moves), sheet)
         return self._page(
             "match",
@@ -161,23 +193,24 @@ class Views:
             for number, own, rival in asked
         ]
 
-    def _folder(self, kind: str) -> Path:
-        return self._registry.folder / ("" if kind == MATCHES else kind)
+    def _store(self, kind: str) -> Store:
+        """Each thread keeps its own open. A match is stored whole, so no snapshot is needed."""
+        stores: dict[str, Store] = vars(self._stores)
+        if kind not in stores:
+            folder = self._registry.folder / ("" if kind == MATCHES else kind)
+            stores[kind] = Store(folder, connect(folder / DATABASE, "ro"))
+        return stores[kind]
 
     def _lines(self, kind: str, condition: str, value: object) -> list[MatchLine]:
         latest = f"SELECT id FROM matches m WHERE {condition} ORDER BY id DESC LIMIT {LATEST}"
-        with open_store(self._folder(kind)) as store:
-            rows = store.db.execute(
-                f"{_LINES} WHERE m.id IN ({latest}) ORDER BY m.id DESC", [value]
-            )
-            return [MatchLine(*row) for row in rows]
+        query = f"{_LINES} WHERE m.id IN ({latest}) ORDER BY m.id DESC"
+        return [MatchLine(*row) for row in self._store(kind).db.execute(query, [value])]
 
     def _record(self, kind: str, match: int) -> Record:
-        with open_store(self._folder(kind)) as store:
-            try:
-                return store.record(match, notes=False)
-            except InputError:
-                raise Refused(404, "there is no such match") from None
+        try:
+            return self._store(kind).record(match, notes=False)
+        except InputError:
+            raise Refused(404, "there is no such match") from None
 
     def _log(self, record: Record, bot: str | None) -> str | None:
         """What that entrant's bot printed, and why it lost by forfeit. None if it did not play."""

@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+from arena.contest import pairing
 from arena.contest.pairing import PROVISIONAL, FairQueue
 from arena.store.writer import write_store
 
@@ -69,3 +70,15 @@ def test_endless_uploads_starve_nobody(store):
         field.versions[4] = f"bot4@{number}"
         turns[field.play()[0].partition("@")[0]] += 1
     assert len(turns) == 5 and min(turns.values()) >= 400 // 16
+
+
+def test_a_pair_that_cannot_be_scored_holds_up_nobody(store, monkeypatch):
+    field = Field(store, 3, 4)
+    queue, versions = field.queue, field.versions
+    monkeypatch.setattr(pairing, "RETRY_SECONDS", 3600)
+    queue.postpone(queue.next_meeting(versions, 4))
+    assert {first for first, _ in iter(field.play, None)} == {"bot1@1", "bot2@1"}
+    monkeypatch.setattr(pairing, "RETRY_SECONDS", 0)
+    versions[2] = "bot2@2"
+    queue.postpone(("bot2@2", "bot0@1"))
+    assert field.play() == ("bot2@2", "bot1@1")  # the leader may be the cause

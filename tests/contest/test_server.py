@@ -138,11 +138,12 @@ def test_another_site_cannot_use_a_browser_that_is_signed_in(event):
     [
         ({}, 400, "no file was sent"),
         ({"a.zip": b"no"}, 400, "is not a ZIP"),
+        ({"a" * 70_000: ""}, 400, "name is longer"),
         ({"a.py": bytes(22 << 20)}, 413, "limit of 20 MB"),
         ({"a.zip": zipped({"bot.py": bytes(21 << 20)})}, 413, "unpacks to more than the limit"),
         ({"a.zip": zipped({f"{n}.py": "" for n in range(2001)})}, 413, "limit of 2,000 files"),
     ],
-    ids=["none", "damaged", "large", "bomb", "many"],
+    ids=["none", "damaged", "name", "large", "bomb", "many"],
 )
 def test_an_upload_past_a_limit_is_refused_and_not_counted(event, files, status, cause):
     answer = event.send("gus", files)
