@@ -57,6 +57,7 @@ class Thinker(Bot):
             pass
         return state.random_move(self.rng)
 """
+QUICK_BOT = BOT.replace("+ 0.01", "")  # a hundred are checked
 
 
 class Site:
@@ -252,7 +253,7 @@ def deadline(site: Site, server: subprocess.Popen[str]) -> bool:
 
     def send(bot: str) -> tuple[dict[str, Any], float]:
         sleep(max(0, moments[bot] - time()))
-        return site.upload(bot, BOT.format(f"{bot} at last")), time() - moments[bot]
+        return site.upload(bot, QUICK_BOT.format(bot)), time() - moments[bot]
 
     with ThreadPoolExecutor(UPLOADS) as threads:
         sent = dict(zip(moments, threads.map(send, moments), strict=True))
@@ -267,7 +268,7 @@ def deadline(site: Site, server: subprocess.Popen[str]) -> bool:
     entries = site.file.with_name("entries")
     collect = [*ARENA, "contest", "collect", site.file, entries, "--out", site.results]
     subprocess.run(collect, check=True, capture_output=True)
-    kept = sum((entries / b / "bot.py").read_text() == BOT.format(f"{b} at last") for b in passed)
+    kept = sum((entries / b / "bot.py").read_text() == QUICK_BOT.format(b) for b in passed)
     slowest = max(seconds for _, seconds in sent.values())
     print(f"Of {UPLOADS} uploads in the last {RUSH_SECONDS + 1} s, {UPLOADS - kept} were lost")
     print(f"The slowest receipt took {slowest:.2f} s, and the last verdict {waited:.0f} s")
