@@ -12,9 +12,13 @@ from arena.contest.log import ServerLog
 
 def test_one_entrant_cannot_hold_all_the_threads():
     throttle = Throttle()
-    with throttle.admitted("ada"), throttle.admitted("ada"), throttle.admitted("ben"):
-        refusal = pytest.raises(Refused, throttle.admitted("ada").__enter__)
-    assert refusal.match("2 requests at once")
+    with (
+        throttle.admitted("ada"),
+        throttle.admitted("ada"),
+        throttle.admitted("ben"),
+        pytest.raises(Refused, match="2 requests at once"),
+    ):
+        throttle.admitted("ada").__enter__()
     with throttle.admitted("ada"):
         pass
 
