@@ -76,7 +76,11 @@ def describe(config: Config, folder: Path, options: Options) -> None:
     click.echo(f"{config.name}: {format.name}, {len(plan.entrants):,} bots")
     click.echo(f"Rounds:  {format.rounds:,}")
     click.echo(f"Boards:  {', '.join(format.boards)}")
-    click.echo(f"Matches: {format.matches:,}" + (f", {left:,} still to play" if earlier else ""))
+    matches = f"{format.matches:,}"
+    if format.tie_breaks:
+        matches += f" (and up to {format.tie_breaks:,} in tie-breaks)"
+        time += " without tie-breaks"
+    click.echo(f"Matches: {matches}" + (f", {left:,} still to play" if earlier else ""))
     click.echo(f"Time:    at most about {time}, playing {workers} at a time")
     click.echo(f"Results: {folder}")
 

@@ -118,7 +118,12 @@ class Format(ABC, Generic[Own]):
     @property
     @abstractmethod
     def matches(self) -> int:
-        """The most that its `bots` would play, starting now."""
+        """The most that its `bots` would play, starting now, without `tie_breaks`."""
+
+    @property
+    def tie_breaks(self) -> int:
+        """The most matches that level pairings can add."""
+        return 0
 
     @property
     def meetings(self) -> int:

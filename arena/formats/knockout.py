@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 TIE_BREAKS = 10  # pairs
 THIRD_PLACE = "Third place"
 _LAST_ROUNDS = ("Final", "Semi-finals", "Quarter-finals")
-_IN_JSON = ("round", "title", "first", "second", "first_points", "second_points", "winner")
-_IN_JSON_TOO = ("first_seed", "second_seed", "decided_by", "matches")
 
 
 @dataclass(frozen=True)
@@ -82,8 +80,15 @@ class Knockout(RoundByRound[Draw]):
 
     @property
     def matches(self) -> int:
-        """Without tie-breaks."""
-        return (len(self.bots) - 1 + (len(self.bots) > 3)) * self.settings.pairing_matches
+        return self._pairings * self.settings.pairing_matches
+
+    @property
+    def tie_breaks(self) -> int:
+        return self._pairings * 2 * TIE_BREAKS
+
+    @property
+    def _pairings(self) -> int:
+        return len(self.bots) - 1 + (len(self.bots) > 3)
 
     def planned(self, extent: Extent) -> int:
         planned = sum(result.matches for result in chain(*self._results.values()))
@@ -206,16 +211,16 @@ class Knockout(RoundByRound[Draw]):
         for number, won in points.items():
             self.add(Result(number, scheduled[number - 1], won, len(self._match_ids[number])))
         bracket = self.bracket()
-        rows = [{key: getattr(p, key) for key in (*_IN_JSON, *_IN_JSON_TOO)} for p in bracket]
         return replace(
             super().summary(transcript, matches),
             by_round=False,  # the bracket shows more, and nobody has missed a round
+            panels_lead=True,
             places=self._places(bracket),
             verdict=_podium(bracket),
             panels=(
                 Panel(name="bracket", title="Bracket", lines=_notes(bracket), bracket=bracket),
             ),
-            fields={"bracket": [row for row in rows if row["decided_by"] != Decision.BYE]},
+            fields={"bracket": [asdict(p) for p in bracket if p.decided_by != Decision.BYE]},
         )
 
     def _places(self, bracket: Sequence[Pairing]) -> dict[str, int]:
@@ -242,7 +247,7 @@ def _podium(bracket: Sequence[Pairing]) -> tuple[str, ...]:
 def _notes(bracket: Sequence[Pairing]) -> list[str]:
     """On each pairing that its matches did not decide."""
     causes = {
-        Decision.SEED: f"as the higher seed, being level after {TIE_BREAKS} further pairs",
+        Decision.SEED: f"as the higher seed, after {TIE_BREAKS} level tie-breaks",
         Decision.WALKOVER: "by a walkover",
     }
     return [

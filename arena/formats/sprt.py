@@ -49,7 +49,7 @@ class SequentialTest(RoundRobin[Hypotheses], StoppableFormat[Hypotheses]):
         super().__init__(settings, earlier)
         self.name, self.title, self.ranked_by = added_to.name, added_to.title, added_to.ranked_by
         if len(self.field) != 2 or not isinstance(added_to, FixedFormat):
-            raise BadSetting("sprt", "sprt needs exactly two bots, and no Swiss format")
+            raise BadSetting("sprt", "sprt needs exactly two bots, in a round-robin or a gauntlet")
         if not settings.rates_forfeits:
             raise BadSetting("sprt", "an SPRT counts every pair, so it cannot leave out forfeits")
         self.rounds = settings.rounds or max(1, MOST_MATCHES // max(1, settings.pairing_matches))

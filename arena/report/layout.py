@@ -15,6 +15,7 @@ from arena.formats.summary import Column as Column
 from arena.wording import one_line
 
 WIDTH = 80  # of paragraphs, and of tables where shorter titles will do it
+CODE_WIDTH = WIDTH - 4  # it is indented
 LONGEST_NOTICE = 2_000
 _SHORT_TITLES = {"Rank": "#", "Points": "Pts", "Forfeits": "Forf", "TrueSkill": "Skill"}
 # An underscore inside a word means nothing to Markdown, and is common in names.

@@ -39,8 +39,13 @@ def report_page(report: Report) -> str:
     replaying: list[str | Path] = ["score-chart", "viewer", "analysis", "report/frames"]
     return render(
         "report.html",
-        styles=["viewer", "analysis", "table", "report", "charts"],
-        scripts=[*replaying, *game_scripts(report), *(f"report/{name}" for name in SCRIPTS)],
+        styles=["viewer", "analysis", "table", "report", "charts", "bracket"],
+        scripts=[
+            *replaying,
+            "bracket",
+            *game_scripts(report),
+            *(f"report/{name}" for name in SCRIPTS),
+        ],
         data=data,
         report=report,
         max_warnings=MAX_WARNINGS,

@@ -3,16 +3,18 @@
 import json
 import shlex
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
 
 from arena.board.drawing import centre
 from arena.errors import ArenaError
-from arena.formats.summary import Chart, Column
+from arena.formats.summary import Chart, Column, Pairing
 from arena.games import Game, traits_of
 from arena.games.square import SquareGrid, grid_for
 from arena.labels import short_names
+from arena.report.bracket import lay_out
 from arena.report.report import Report, Section
 from arena.report.text import apart, rank_rule
 from arena.report.warnings import with_remarks
@@ -56,7 +58,16 @@ def figures_json(report: Report) -> dict[str, Any]:
         "history": _table(history[history["bot"] < MAX_HISTORY_BOTS]),
         "tables": [columns_json(panel.table) for panel in report.summary.panels if panel.table],
         "charts": [chart_json(chart) for panel in report.summary.panels for chart in panel.charts],
+        "brackets": [bracket_json(p.bracket) for p in report.summary.panels if p.bracket],
     }
+
+
+def bracket_json(bracket: Sequence[Pairing]) -> list[dict[str, Any]]:
+    """Names are shorter where more rounds share the width."""
+    if not bracket:
+        return []
+    is_wide = bracket[-1].round - bracket[0].round >= 3
+    return [*map(asdict, lay_out(bracket, 15 if is_wide else 28))]
 
 
 def _shortened(names: list[str], width: int) -> dict[int, str]:
@@ -105,6 +116,7 @@ def _section(report: Report, section: Section, places: dict[str, int]) -> dict[s
         "played": section.played,
         "groups": section.groups,
         "rankedBy": section.ranked_by,
+        "ranksStrength": section.ranks_strength,
         "rule": printable(" ".join([rank_rule(report, section), *apart(report, section)])),
         "bots": _table(_numbered(bots, places, "bot")),
         "crossBots": len(top),

@@ -1,8 +1,9 @@
-"""The report's plots: their shared look, the ratings, and the charts and maps of a panel."""
+"""The report's plots: their shared look, the ratings, and what a panel holds."""
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from io import BytesIO
 from math import ceil
 from typing import Any
@@ -15,13 +16,14 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Circle
+from matplotlib.patches import Circle, Rectangle
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
 from rich.cells import cell_len
 
 from arena.board.fonts import fonts_for, spelt_out
 from arena.formats.summary import BoardMap, Chart, Panel
 from arena.labels import short_names
+from arena.report.bracket import PairingBox, lay_out
 from arena.report.public import PublicReport
 from arena.report.report import Report, Section
 
@@ -50,11 +52,12 @@ _STYLE: dict[str, Any] = {
     "grid.color": "#E8E8E8",
     "legend.frameon": False,
 }
-GREY = "#BBBBBB"
+GREY, MUTED = "#BBBBBB", "#555555"
 PANELS_ACROSS = 4
 ROW_HEIGHT, CHARACTER_WIDTH = 0.24, 0.085  # inches
 MOST_TICKS = 20
 CHARTS_ACROSS = 3
+MOST_ROUNDS = 6
 
 
 @contextmanager
@@ -93,6 +96,13 @@ def draw_plots(report: Report) -> Iterator[tuple[str, bytes]]:
         texts += [t for m in panel.maps for t in (m.title, *(cell.text for cell in m.cells))]
         with house_style(texts) as label:
             plot_panel(report.title, panel, label).savefig(picture, format="png")
+        yield panel.name, picture.getvalue()
+    for panel in (panel for panel in report.summary.panels if panel.bracket):
+        picture, last = BytesIO(), panel.bracket[-1].round
+        boxes = lay_out([p for p in panel.bracket if last - p.round < MOST_ROUNDS])
+        with house_style([report.title, *(s.label for b in boxes for s in b.slots)]) as label:
+            figure = plot_bracket(f"{label(report.title)}: {panel.title.lower()}", boxes, label)
+            FigureCanvasAgg(figure).print_png(picture)  # type: ignore[no-untyped-call]
         yield panel.name, picture.getvalue()
 
 
@@ -270,7 +280,7 @@ def _axis_title(report: Report) -> str:
 
 def _blank(message: str) -> Figure:
     figure = Figure(figsize=(6, 2))
-    figure.text(0.5, 0.5, message, ha="center", va="center", color="#555555")
+    figure.text(0.5, 0.5, message, ha="center", va="center", color=MUTED)
     return figure
 
 
@@ -288,12 +298,41 @@ def plot_panel(title: str, panel: Panel, label: Label) -> Figure:
     return figure
 
 
+def plot_bracket(title: str, boxes: Sequence[PairingBox], label: Label) -> Figure:
+    """Its lengths are in inches, from the top left."""
+    letters = max(cell_len(label(slot.label)) for box in boxes for slot in box.slots)
+    wide, line, joint, pitch = max(1.5, 0.95 + CHARACTER_WIDTH * letters), 0.24, 0.3, 0.6
+    width = max((boxes[-1].column + 1) * (wide + joint) + joint, 0.125 * cell_len(title))
+    height = 1.5 + pitch * max(box.y for box in boxes)
+    figure = Figure(figsize=(width, height))
+    figure.set_layout_engine("none")
+    figure.suptitle(title, y=1 - 0.12 / height)
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
+    axes.set_axis_off()
+    write = partial(axes.text, va="center", fontsize=9)
+    for box in boxes:
+        left, top = joint + box.column * (wide + joint), 0.85 + pitch * box.y
+        if box.heads:
+            write(left, top - 0.15 if box.aside else 0.7, box.title, color=MUTED, weight="bold")
+        for row, slot in enumerate(box.slots):
+            y, fill = top + row * line, "#E4EFFA" if slot.won else "white"
+            axes.add_patch(Rectangle((left, y), wide, line, fc=fill, ec=GREY, lw=0.6))
+            y, weight = y + line / 2, "bold" if slot.won else "normal"
+            write(left + 0.26, y, slot.seed, ha="right", color=MUTED)
+            write(left + 0.34, y, label(slot.label), weight=weight)
+            write(left + wide - 0.06, y, slot.score, ha="right", weight=weight)
+        if box.to:
+            ends = top + line, top + line + pitch * (box.to[0] - box.y)
+            axes.step([left + wide, left + wide + joint], ends, where="mid", color=MUTED, lw=0.8)
+    return figure
+
+
 def _draw_chart(axes: Axes, chart: Chart, label: Label) -> None:
     points = chart.points()
     x, y, low, high = ([getattr(p, key) for p in points] for key in ("x", "y", "low", "high"))
     axes.set(title=label(chart.title), xlabel=label(chart.x_title), ylabel=label(chart.y_title))
     if not points:
-        axes.text(0.5, 0.5, "Nothing yet", ha="center", color="#555555", transform=axes.transAxes)
+        axes.text(0.5, 0.5, "Nothing yet", ha="center", color=MUTED, transform=axes.transAxes)
         axes.set(xticks=[], yticks=[])
         return
     if len(chart.labels) or len(points) == 1:

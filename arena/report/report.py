@@ -13,7 +13,7 @@ from arena.formats.summary import Summary
 from arena.report import Results, warnings
 from arena.report.sources import FolderFacts, Merged, read_folders
 from arena.report.warnings import remarks_on, with_remarks
-from arena.stats import LADDER_ELO, summaries
+from arena.stats import BY_PLACE, LADDER_ELO, summaries
 from arena.stats.duel import Duel, summarize_duel
 from arena.stats.ratings.outcomes import Fit, Ints, Outcomes
 from arena.stats.ratings.paired import fit_ladder
@@ -52,6 +52,11 @@ class Section:
     @property
     def label(self) -> str:
         return self.board.label if self.board else "overall"
+
+    @property
+    def ranks_strength(self) -> bool:
+        """An order of finish makes no claim that a bot is stronger than the next."""
+        return self.ranked_by != BY_PLACE
 
     @property
     def groups(self) -> int:

@@ -42,7 +42,7 @@ def _by_standings(config: Config, names: list[str]) -> list[str]:
 
     assert config.seeding
     report = build_report([config.seeding])
-    if report.played < report.summary.scheduled and not report.summary.verdict:
+    if report.played < report.summary.planned and not report.summary.verdict:
         raise InputError(f"{config.seeding} has matches left to play; finish that run first")
     ranked = list(report.overall.standings["bot"])
     unranked = [name for name in names if name not in ranked]

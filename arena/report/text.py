@@ -8,10 +8,11 @@ from typing import Any
 import pandas as pd
 
 from arena.formats.summary import BoardMap, Panel
-from arena.report.layout import Block, Code, Column, Heading, Notice, Table
+from arena.report.bracket import bracket_lines
+from arena.report.layout import CODE_WIDTH, Block, Code, Column, Heading, Notice, Table
 from arena.report.report import Report, Section
 from arena.report.warnings import with_remarks
-from arena.stats import LADDER_ELO
+from arena.stats import BY_PLACE, LADDER_ELO
 from arena.stats.duel import TOO_FEW, Duel
 from arena.stats.standings import SURE
 from arena.stats.summaries import CAUSES
@@ -30,6 +31,7 @@ _RANK_KEYS = {
     "buchholz": "Buchholz (BH)",
     "sonneborn_berger": "Sonneborn-Berger (SB)",
     "mu": "rating",
+    "place": "order of finish",
     "head_to_head": "but a bot that won every match is above those it beat",
 }
 
@@ -89,6 +91,8 @@ def _panel(panel: Panel) -> Iterator[Block]:
     yield Heading(one_line(panel.title))
     if panel.table:
         yield [replace(c, cells=[*map(one_line, c.cells)]) for c in panel.table]
+    if panel.bracket:
+        yield Code(bracket_lines(panel.bracket, CODE_WIDTH))
     for board in panel.maps:
         yield from (f"{one_line(board.title)}:", Code(map_lines(board)))
     if panel.lines:
@@ -113,7 +117,8 @@ def _match_count(section: Section) -> str:
 
 
 def _notes(report: Report) -> Iterator[str]:
-    if report.overall.standings["chance_over_next"].notna().any():
+    chances = report.overall.standings["chance_over_next"]
+    if report.overall.ranks_strength and chances.notna().any():
         yield "Vs next: chance of being stronger than the bot below (~ is too close to call)."
     yield from apart(report, report.overall)
     for title, walkover in (("Byes", False), ("Walkovers", True)):
@@ -147,12 +152,11 @@ def standings_table(report: Report, section: Section) -> Table:
     intervals = [f"{a} to {b:>{width}}" for a, b in zip(low, high, strict=True)]
     for place in rows["mu"].isna().to_numpy().nonzero()[0]:
         mu[place] = intervals[place] = "-"
-    chances = zip(rows["chance_over_next"], rows["close_to_next"].fillna(False), strict=True)
-    table += [
-        Column(report.unit, mu),
-        Column("95% interval", intervals),
-        Column("Vs next", [("~ " if close else "") + f"{chance(p):>3}" for p, close in chances]),
-    ]
+    table += [Column(report.unit, mu), Column("95% interval", intervals)]
+    if section.ranks_strength:
+        chances = zip(rows["chance_over_next"], rows["close_to_next"].fillna(False), strict=True)
+        cells = [("~ " if close else "") + f"{chance(p):>3}" for p, close in chances]
+        table.append(Column("Vs next", cells))
     if any(rows["remarks"]):
         table.append(Column("Remarks", list(rows["remarks"]), left=True))
     return table
@@ -225,8 +229,11 @@ def rank_rule(report: Report, section: Section) -> str:
 
 def rank_keys(report: Report, section: Section) -> str:
     keys = ", ".join(_RANK_KEYS.get(key, key) for key in section.ranked_by)
-    overruled = section.ranked_by[0] != report.summary.ranked_by[0]
-    return f"{keys}, as the bots have not had the same chances" if overruled else keys
+    if section.ranked_by[0] == report.summary.ranked_by[0]:
+        return keys
+    if report.summary.ranked_by == BY_PLACE:
+        return f"{keys}, as the order of finish is for all boards together"
+    return f"{keys}, as the bots have not had the same chances"
 
 
 def apart(report: Report, section: Section) -> Iterator[str]:

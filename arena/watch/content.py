@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from arena.formats.summary import Chart, Column
+from arena.formats.summary import Chart, Column, Pairing
 from arena.labels import short_names
 from arena.match.record import End, Record
 from arena.replay.replay import FORFEITS
@@ -13,6 +13,7 @@ from arena.wording import counted, duration, one_line, points
 
 NAME_WIDTH = 28
 FEWEST_COLUMNS = 4
+ROUNDS_IN_VIEW = 3  # of a bracket
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Content:
     findings: Sequence[str] = ()
     tables: Sequence[Table] = ()
     charts: Sequence[Chart] = ()
+    bracket: Sequence[Pairing] = ()
     latest: Table | None = None
     forfeits: Sequence[str] = ()
     warnings: Sequence[str] = ()
@@ -63,10 +65,19 @@ def content_of(snapshot: Snapshot, name_width: int = NAME_WIDTH) -> Content:
         findings=[*map(one_line, _findings(figures))],
         tables=[_shown(table, names) for table in _tables(figures) if table.rows],
         charts=[chart for panel in report.summary.panels for chart in panel.charts],
+        bracket=[p for panel in report.summary.panels for p in _still_open(panel.bracket)],
         latest=_shown(_latest(figures.latest), names) if figures.latest else None,
         forfeits=[one_line(_forfeit(record, names)) for record in figures.latest_forfeits],
         warnings=[*map(one_line, report.warnings)],
     )
+
+
+def _still_open(bracket: Sequence[Pairing]) -> list[Pairing]:
+    """The round that is being played and those after it, or else the last ones."""
+    rounds = max((pairing.round for pairing in bracket), default=0)
+    now = min((pairing.round for pairing in bracket if not pairing.winner), default=rounds)
+    first = min(now, rounds - ROUNDS_IN_VIEW + 1)
+    return [pairing for pairing in bracket if 0 <= pairing.round - first < ROUNDS_IN_VIEW]
 
 
 def _progress(snapshot: Snapshot, figures: Figures) -> Iterator[str]:

@@ -16,7 +16,7 @@ from arena.match.record import Record
 from arena.replay.public import Public
 from arena.replay.replay import replay_of
 from arena.replay.viewer import SpriteSheet, replay_json
-from arena.report.page_figures import chart_json
+from arena.report.page_figures import bracket_json, chart_json
 from arena.report.public import PublicReport
 from arena.report.report import Report
 from arena.watch.content import NAME_WIDTH, content_of, result_of
@@ -33,8 +33,9 @@ def watch_app(seen: Callable[[], Snapshot]) -> Flask:
 
     @app.get("/")
     def page() -> str:
-        scripts: list[str | Path] = ["viewer", "report/table", "report/panels", HERE / "watch.js"]
-        styles: list[str | Path] = ["viewer", "table", "charts", HERE / "watch.css"]
+        scripts: list[str | Path] = ["viewer", "bracket", "report/table", "report/panels"]
+        scripts.append(HERE / "watch.js")
+        styles: list[str | Path] = ["viewer", "table", "charts", "bracket", HERE / "watch.css"]
         return render(HERE / "watch.html", styles=styles, scripts=scripts, data=_state_json(seen()))
 
     @app.get("/state.json")
@@ -63,6 +64,7 @@ def _state_json(snapshot: Snapshot) -> dict[str, Any]:
     return asdict(content) | {
         "phase": snapshot.phase,
         "charts": [chart_json(c) | {"title": one_line(c.title)} for c in content.charts],
+        "bracket": bracket_json(content.bracket),
         "matches": [*map(_key, figures.latest)] if figures else [],
     }
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from rich.cells import cell_len, set_cell_size
 
-from arena.report.layout import as_text
+from arena.report.bracket import bracket_lines
+from arena.report.layout import WIDTH, as_text
 from arena.watch.content import NAME_WIDTH, Content, Table, content_of
 from arena.watch.watcher import Snapshot
 
@@ -63,6 +64,8 @@ def _progress(content: Content) -> str:
 
 def _parts(content: Content, width: int | None) -> list[_Part]:
     parts = [_table(table, width, 4) for table in content.tables]
+    if content.bracket:
+        parts.append(_Part([], bracket_lines(content.bracket, width or WIDTH), 12))
     parts.append(_Part([], _wrapped(content.findings, width), 6))
     if content.latest:
         parts.append(replace(_table(content.latest, width, 2), counts_the_rest=False))

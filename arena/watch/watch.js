@@ -31,10 +31,11 @@ function show(before = {}) {
   $("#progress").textContent = state.progress.join(" · ");
   Object.assign($("progress"), { hidden: state.done === null, value: state.done ?? 0 });
   const changed = (...keys) => keys.some((key) => !same(state[key], before[key]));
-  if (changed("findings", "warnings", "forfeits", "tables", "latest", "charts", "problem")) {
+  if (changed("findings", "warnings", "forfeits", "tables", "latest", "charts", "bracket", "problem")) {
     showLines($("#findings"), state.findings);
     showLines($("#warnings"), state.warnings.map((warning) => `Note: ${warning}`));
     showLines($("#forfeits .pages"), state.forfeits, $("#forfeits"));
+    showBracket($("#bracket"));
     showTables($("#tables"), state.tables);
     showTables($("#latest"), state.latest ? [state.latest] : []);
     fit();
@@ -50,6 +51,13 @@ function showState(words, kind, problem) {
 function showLines(holder, lines, whole = holder) {
   whole.hidden = !lines.length;
   holder.replaceChildren(...lines.map((line) => html("p", {}, line)));
+}
+
+function showBracket(holder) {
+  const { scrollTop, scrollLeft } = holder;
+  holder.hidden = !state.bracket.length;
+  holder.replaceChildren(bracketOf(state.bracket));
+  holder.scrollTo(scrollLeft, scrollTop);
 }
 
 /** The order that a table is sorted in stays, and so do its page and the focus. */
@@ -73,7 +81,7 @@ function resize(holder, count, make) {
 
 /** The largest letters at which the figures fit. If none do, pages turn. */
 function fit() {
-  const lists = $$("#tables .pages, #findings");
+  const lists = $$("#tables .pages, #findings, #bracket");
   const turned = lists.map((list) => list.scrollTop);
   const tooWide = (list) => list.scrollWidth > list.clientWidth + 1;
   $("#charts").hidden = !state.charts.length;
@@ -115,9 +123,9 @@ function showCharts() {
 
 /** By whole rows, and never under the pointer or the keyboard. */
 function turnPages() {
-  for (const list of $$("#tables .pages, #findings, #warnings").filter((list) => overflows(list) && !list.matches(":hover, :focus"))) {
+  for (const list of $$("#tables .pages, #findings, #bracket, #warnings").filter((list) => overflows(list) && !list.matches(":hover, :focus"))) {
     const { top, bottom } = list.getBoundingClientRect();
-    const cut = $$("tbody tr, p", list).find((row) => row.getBoundingClientRect().bottom > bottom + 1);
+    const cut = $$("tbody tr, p, .pairing", list).find((row) => row.getBoundingClientRect().bottom > bottom + 1);
     const step = cut && cut.getBoundingClientRect().top - top - ($("th", list)?.offsetHeight ?? 0);
     list.scrollTop = cut ? list.scrollTop + (step > 1 ? step : list.clientHeight) : 0;
   }

@@ -10,6 +10,8 @@ function drawPanels() {
     if (chart.points.length) onWidth(plot, (width) => drawChart(plot, chart, width));
     else plot.append(html("p", { class: "muted" }, "Nothing yet."));
   });
+  const open = ({ slots, round }) => openMatches(...slots.map(({ bot }) => DATA.bots.indexOf(bot)), round);
+  $$(".bracket-card").forEach((card, at) => card.append(bracketOf(DATA.brackets[at], open)));
   $$(".panel .map").forEach(finishMap);
   $$(".panel .figures").forEach((card, at) => card.append(...textTable(DATA.tables[at])));
 }

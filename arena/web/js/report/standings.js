@@ -27,7 +27,7 @@ function drawStandings(section) {
     { title: DATA.unit, key: "mu", kind: "strong", show: (row) => rating(row.mu) },
     { key: "mu", kind: "with-bar", show: (row) => bar(x(row.low), x(row.mu), x(row.high), interval(row)) },
     { title: "95% interval", key: "low", kind: "muted", show: interval },
-    { title: "Vs next", hint: "The chance that it is stronger than the bot ranked below", key: "chance_over_next", show: (row, below) => versusNext(row, rows[rows.indexOf(row) + 1], below) },
+    section.ranksStrength && { title: "Vs next", hint: "The chance that it is stronger than the bot ranked below", key: "chance_over_next", show: (row, below) => versusNext(row, rows[rows.indexOf(row) + 1], below) },
     ...section.rankedBy.filter((key) => key in TIE_BREAKS && rows.length > 2).map((key) => ({ key, ...TIE_BREAKS[key] })),
     { title: "Won", key: "wins" },
     rows.some((row) => row.draws) && { title: "Drawn", key: "draws" },
@@ -38,7 +38,8 @@ function drawStandings(section) {
     rows.some((row) => row.forfeits) && { title: "Forfeits", key: "forfeits" },
     section.groups > 1 && { title: "Group", key: "group", ascending: true },
   ];
-  const lead = `${section.rule} A bar is the 95% interval of the rating, and Vs next the chance of being stronger than the bot ranked just below. ${closeCalls(rows)}`;
+  const versus = section.ranksStrength ? `, and Vs next the chance of being stronger than the bot ranked just below. ${closeCalls(rows)}` : ".";
+  const lead = `${section.rule} A bar is the 95% interval of the rating${versus}`;
   fill("standings", lead, sortableTable(columns.filter(Boolean), rows, { name: "standings", page: 50 }));
 }
 
