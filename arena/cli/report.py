@@ -154,5 +154,5 @@ def _write(report: "Report", folder: Path) -> None:
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     from arena.report.export import write_report
 
-    write_report(report, folder)
-    note(f"Wrote report.html, ratings.csv and plots/ in {folder}")
+    pages = ", ".join(write_report(report, folder))
+    note(f"Wrote {pages}, ratings.csv and plots/ in {folder}")

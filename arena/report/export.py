@@ -21,10 +21,11 @@ RATING_COLUMNS = ["mu", "sigma", "low", "high"]
 _CHUNK = 20_000  # rows held as Python objects at once
 
 
-def write_report(report: Report, folder: Path) -> None:
-    """Write or replace the report's own files, and touch nothing else."""
+def write_report(report: Report, folder: Path) -> list[str]:
+    """Write or replace the report's own files, and touch nothing else. Returns its pages."""
     from arena.report.page import report_page  # late, as JSON and CSV need no drawing
     from arena.report.plots import draw_plots
+    from arena.report.show import bracket_of, show_page
 
     try:
         (folder / "plots").mkdir(parents=True, exist_ok=True)
@@ -38,6 +39,12 @@ def write_report(report: Report, folder: Path) -> None:
     write_atomically(folder / "report.html", report_page(report).encode())
     for name, picture in draw_plots(report):
         write_atomically(folder / "plots" / f"{name}.png", picture)
+    if bracket := bracket_of(report):
+        if all(pairing.winner for pairing in bracket):
+            write_atomically(folder / "show.html", show_page(report).encode())
+            return ["report.html", "show.html"]
+        (folder / "show.html").unlink(missing_ok=True)  # it tells of results that no longer stand
+    return ["report.html"]
 
 
 def write_ratings_csv(report: Report, out: TextIO) -> None:

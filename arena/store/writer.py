@@ -23,7 +23,7 @@ from arena.store.rows import match_row, play_text, write_notes
 from arena.store.schema import FORMAT, SCHEMA, migration
 
 _OURS = [DATABASE + suffix for suffix in ("", "-wal", "-shm", "-journal")]
-_DERIVED = ["ratings.csv", "report.html", "plots"]
+_DERIVED = ["ratings.csv", "report.html", "show.html", "plots"]
 
 
 class WritableStore(Store):

@@ -36,6 +36,8 @@ def set_aside(folder: Path, ids: Sequence[int], selection: Selection) -> SetAsid
         chosen = [m for m in list_matches(store, selection) if not wanted or m.id in wanted]
         redone = [m.id for m in chosen if not withdrawn & {m.black, m.white}]
         void = _dependants(store, redone)
+        if redone:  # a knock-out's show would announce a winner that may no longer be one
+            (store.folder / "show.html").unlink(missing_ok=True)
         kept = [m.id for m in chosen if withdrawn & {m.black, m.white} and m.id not in void]
         return SetAside(take_out(store, redone, void), kept)
 
