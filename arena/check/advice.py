@@ -15,6 +15,7 @@ from arena.players.process.sandbox import require_sandbox
 from arena.players.program import Program
 from arena.wording import few
 
+_MOVES_SHOWN = 100
 RULES = (
     "In a sandbox a bot sees only its own files and the installed packages, writes only in the "
     "temporary folder, and has no network, no home folder and none of your environment variables."
@@ -62,6 +63,13 @@ def for_randomness(entrant: Entrant) -> str:
         "Take all randomness from self.rng, make no generator without a seed, and keep nothing "
         "that affects play from one match to the next."
     )
+
+
+def for_perft(state: State, depth: int) -> str:
+    if state.is_over():
+        return "The game is over here, so there are no moves to count."
+    hint = f"The legal moves are: {few(state.legal_moves(), _MOVES_SHOWN)}."
+    return hint if depth == 1 else f"Count the ways to play exactly {depth} more moves. {hint}"
 
 
 def for_unknown_game(entrant: Entrant, known: list[str]) -> str:

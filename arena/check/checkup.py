@@ -7,6 +7,7 @@ from functools import partial
 from arena import plugins
 from arena.check import advice
 from arena.check.advice import RULES, has_sandbox, hidden_files, refused_deeds, what_to_hand_in
+from arena.check.perft import NoAnswer, compare_rules
 from arena.check.scenarios import (
     SEED,
     SITUATIONS,
@@ -29,6 +30,7 @@ QUICK = TimeControl(0.02)  # for the checks that are not about the clock
 AMPLE = TimeControl(0.2)
 THINKING_LIMIT = 0.15  # seconds in one scenario; a quick bot plays to the end
 SLACK = 2.0  # seconds of lateness that only the check of the clock minds
+PERFT_CHECK = 9  # its number, whether or not the sandbox is checked
 
 
 @dataclass
@@ -78,6 +80,7 @@ class Checkup:
         self._by_clock = False
         self._for_sandbox = for_sandbox
         self._warnings: list[str] = []
+        self._without_perft: set[str] = set()  # the names of games
 
     def findings(self) -> Iterator[Finding]:
         """Each as soon as it is known. They stop early if no board is left to try."""
@@ -91,16 +94,21 @@ class Checkup:
         if self._for_sandbox:
             checks["would play in a sandbox"] = self._suits_sandbox
         faults: list[Fault] = []
+        started: Sequence[Game] = ()
         with self._cache, self._second_cache:
             for number, (title, check) in enumerate(checks.items(), 1):
                 if check == self._keeps_clock:  # from here on, a bad move would only mislead
                     for fault in faults:
                         self._drop(fault.game)
                 if not self._boards:
-                    return
+                    break
                 finding = self._run(number, title, check)
                 faults += finding.faults
+                started = finding.boards if check == self._starts else started
                 yield finding
+        if started and self._entrant.program.command:
+            self._boards = list(started)  # even after an illegal move, which this may explain
+            yield self._run(PERFT_CHECK, "counts the legal moves", self._knows_rules)
 
     def _run(self, number: int, title: str, check: Callable[[Game], bool]) -> Finding:
         """A check raises `Fault`, or says whether there was anything to test on that board."""
@@ -170,8 +178,8 @@ class Checkup:
         return True
 
     def _copes(self, situation: Situation, game: Game) -> bool:
-        if situation.name == "swap" and "pie" in game.options and not self._exact:
-            game = type(game)(game.size, **game.options | {"pie": True})
+        if situation.name == "swap" and not self._exact:
+            game = _with_pie(game)
         openings = openings_to(situation, game)
         for opening in openings:
             self._play(Scenario(game, opening, turns=2))
@@ -243,6 +251,23 @@ class Checkup:
             self._warnings.append(f"It {deeds}. A sandbox refuses that, and it plays on without.")
         return True
 
+    def _knows_rules(self, game: Game) -> bool:
+        if game.name in self._without_perft:
+            return False
+        boards = [game] if self._exact else dict.fromkeys([game, _with_pie(game)])
+        for board in boards:
+            try:
+                difference = compare_rules(self._entrant, board, self._limits)
+            except NoAnswer as silence:
+                self._without_perft.add(game.name)
+                self._remark = f"{silence} in {' and '.join(sorted(self._without_perft))}"
+                return False
+            if difference:
+                position = advice.position(self._entrant, difference.state)
+                hint = advice.for_perft(difference.state, difference.depth)
+                raise Fault(difference.message, hint, board, position, difference.output)
+        return True
+
     def _play_as(self, entrant: Entrant, limits: Limits, game: Game) -> None:
         """A few turns of the scenarios that it has passed in check 2."""
         lenient = replace(limits, grace=self._times[0].seconds + limits.grace + SLACK)
@@ -287,6 +312,10 @@ class Checkup:
             failed.output,
             is_final=state is None,
         )
+
+
+def _with_pie(game: Game) -> Game:
+    return type(game)(game.size, **game.options | {"pie": True}) if "pie" in game.options else game
 
 
 def _throughout(game: Game, thinking_limit: float = THINKING_LIMIT) -> list[Scenario]:

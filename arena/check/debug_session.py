@@ -139,7 +139,9 @@ def script(record: Record, turn: Turn, entrant: Entrant, limits: Limits) -> str:
     for move, seconds in [*earlier, ("", 0)]:
         if seconds is not None and not state.is_over():  # no bot was asked for the opening
             if state.turn is color:
-                lines += [ugi.position(state.history), ugi.go(timers[color], *timers.values())]
+                lines.append(ugi.position(state.history))
+                lines += [ugi.legal(state)] if ugi.wants_legal(declared) else []
+                lines.append(ugi.go(timers[color], *timers.values()))
             timers[state.turn].spend(seconds)
         if move:
             state.push(move)

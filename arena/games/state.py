@@ -222,6 +222,14 @@ class State(ABC):
         self._arena_movers += (mover,)
 
 
+def perft(state: State, depth: int) -> int:
+    """The number of ways to play exactly `depth` more moves."""
+    if depth == 0:
+        return 1
+    moves = state.legal_moves()
+    return len(moves) if depth == 1 else sum(perft(state.child(m), depth - 1) for m in moves)
+
+
 def status(state: State) -> str:
     if not state.is_over():
         return f"{state.turn} to move"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from arena.games import Game
+from arena.games import Game, State
 from arena.games.registry import ugi_name, ugi_options, write_for_host
 from arena.players.entrant import Entrant
 from arena.players.parameters import Parameter, option_lines
@@ -40,6 +40,15 @@ def same_game_again(seed: int) -> str:
 
 def position(moves: Sequence[str]) -> str:
     return f"position startpos moves {' '.join(moves)}\n" if moves else "position startpos\n"
+
+
+def wants_legal(declared: Sequence[Parameter]) -> bool:
+    """Whether an engine is to be sent `legal` before each `go`."""
+    return any(each.name.lower() == "legalmoves" and each.kind == "bool" for each in declared)
+
+
+def legal(state: State) -> str:
+    return " ".join(["legal", *state.legal_moves()]) + "\n"
 
 
 def go(mover: Timer, black: Timer, white: Timer) -> str:

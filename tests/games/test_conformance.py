@@ -3,6 +3,7 @@ import pytest
 from arena import load_game, plugins
 from arena.check.rules import findings_of
 from arena.games import conformance, game_class
+from arena.games.state import perft
 from tests.games.conformance import sampled_states
 
 BOARDS = [
@@ -31,11 +32,6 @@ def test_a_registered_game_conforms(board, build, monkeypatch):
     assert len(set(game.symmetries())) == 12
     keys = [state.key() for state in sampled_states(game, 5)]
     assert len(set(keys)) == len(keys)
-
-
-def perft(state, depth):
-    moves = state.legal_moves()
-    return len(moves) if depth == 1 else sum(perft(state.child(m), depth - 1) for m in moves)
 
 
 @pytest.mark.parametrize(

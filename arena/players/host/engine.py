@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 
 from arena.errors import InputError
 from arena.games.registry import ugi_options
+from arena.games.state import perft
 from arena.players.bot import Clock
 from arena.players.failure import BotFailure
 from arena.players.host.bot_class import BotClass
@@ -27,6 +28,7 @@ from arena.specs import read_scalar, write_scalar
 
 STOP_SECONDS = 0.5  # for a bot to notice that its clock has run out
 _MAX_SPIN = 2**31 - 1
+_MAX_PERFT = 64
 _MATCH_OPTIONS = ("game", "size", "seed", "pie")
 # The limits of `go`, each with the parameters that may stand for it.
 _WORK = {"nodes": ("nodes", "iterations"), "depth": ("depth",)}
@@ -175,6 +177,10 @@ class Engine(UgiServer):
 
     def _go(self, limits: str) -> str:
         given, work, unmet = read_limits(limits), {}, []
+        if "perft" in limits.split():
+            if (depth := given.get("perft")) is None or depth > _MAX_PERFT:
+                raise BadCommand(f"perft takes a depth from 0 to {_MAX_PERFT}")
+            return f"nodes {perft(self.state(), depth)}"
         for limit in _WORK.keys() & given.keys():
             if name := next((each for each in _WORK[limit] if each in self._declared), None):
                 work[self._declared[name].name] = max(1, given[limit])

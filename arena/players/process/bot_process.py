@@ -52,6 +52,7 @@ class BotProcess:
         self.board: Game | None = None  # that it was last set up for
         self.declarations: list[str] = []  # the `id` and `option` lines of its answer to `ugi`
         self.declared: tuple[Parameter, ...] = ()  # of an engine, those read
+        self.wants_legal = False  # it has declared LegalMoves
         self.memory = 0  # the most bytes that it was seen to hold
         self.frozen: set[int] = set()  # the processes that arena has stopped
         self.mask = Mask.of(entrant.program, entrant.params)  # for all that it says

@@ -1,6 +1,7 @@
 """One bot in one match: the runner's side of UGI, with the clock."""
 
 import json
+import re
 from dataclasses import dataclass
 from time import monotonic
 from typing import Self
@@ -15,12 +16,13 @@ from arena.players.notes import MAX_PRINTED, MAX_TEXT, Note, read_note
 from arena.players.parameters import check_options, read_declarations
 from arena.players.process.bot_process import MAX_PROCESSES, BotProcess, ProcessDied
 from arena.players.process.cache import ProcessCache, shut_down
-from arena.players.process.stopwatch import Stopwatch
+from arena.players.process.stopwatch import TICK, Stopwatch
 from arena.players.secrets import Mask
 from arena.players.time_control import TimeControl, Timer
 
 _LONG_ENOUGH_TO_GROW = 0.005  # seconds; after a quicker answer the memory check can wait
 _WORTH_A_FREEZE = 0.002  # after a quicker answer, stopping the rival would cost more than it saves
+_PERFT_OR_MOVE = re.compile(rb"\s*(?:nodes\s+(\d{1,30})\b|bestmove\b)")
 RESIGN = "resign"
 IN_SANDBOX = " (it ran in the sandbox)"  # ends the message of a confined bot that cannot start
 
@@ -119,11 +121,13 @@ class UgiClient:
         """Push the bot's move, and return it. Give the state's UGI line if it is at hand."""
         process, timer = self.process, self.timer
         position = position or ugi.position(state.history).rstrip()
-        command = f"{position}\n{self._fixed_go or self._go(state.turn)}".encode()
+        go = self._fixed_go or self._go(state.turn)
         if process.is_engine:
+            go = ugi.legal(state) + go if process.wants_legal else go
             process.pipes.drain()
             process.pipes.discard_lines()
             process.pipes.output.begin_move()
+        command = f"{position}\n{go}".encode()
         if self.last_seconds > _WORTH_A_FREEZE:
             self._freeze_opponent()  # else that waits until this move turns out to be slow
         if process.frozen:
@@ -164,6 +168,23 @@ class UgiClient:
         if len(words) > 2 or process.pipes.output.has_note:
             self._keep_note(len(state.history), words[2:])
         return move
+
+    def perft(self, state: State, depth: int, seconds: float) -> int | None:
+        """An engine's answer to `go perft`. None if it gives a move instead, or nothing in time."""
+        process, pipes, watch = self.process, self.process.pipes, Stopwatch(monotonic())
+        legal = ugi.legal(state) if process.wants_legal else ""
+        process.thaw()
+        pipes.drain()
+        pipes.discard_lines()
+        pipes.send(f"{ugi.position(state.history)}{legal}go perft {depth}\n".encode())
+        while not pipes.ended and watch.read() < seconds:
+            pipes.pump(TICK)
+            if any(_PERFT_OR_MOVE.match(line) for line in pipes.lines):
+                break
+            pipes.discard_lines()
+            process.check(briefly=True)
+        count = _PERFT_OR_MOVE.match(process.expect(b"nodes", watch, 0, lambda: None) or b"")
+        return int(count[1]) if count else None
 
     def _keep_note(self, number: int, after_move: list[bytes]) -> None:
         given = read_note(after_move[0]) if after_move and not self.process.is_engine else None
@@ -226,6 +247,7 @@ class UgiClient:
             self._start_step(ugi.handshake(self.entrant), b"ugiok", watch)
             if process.is_engine:
                 process.declared = read_declarations(process.declarations)
+                process.wants_legal = ugi.wants_legal(process.declared)
                 try:
                     check_options(self.entrant.params, process.declared)
                 except BotFailure as bad:
