@@ -142,7 +142,8 @@ def test_an_install_plays_and_reports(
     assert {p.name for p in set(home.packages.iterdir()) - before} == {"arena", "arena_bots", info}
     shipped = ["arena/py.typed", "arena_bots/py.typed"]
     shipped += ["arena_bots/champion/_search.pyi", "arena_bots/champion/cilchefor.weights"]
-    assert not [path for kind in ("h", "cpp") for path in home.packages.glob(f"arena*/**/*.{kind}")]
+    sources = [path for kind in ("h", "cpp") for path in home.packages.glob(f"arena*/**/*.{kind}")]
+    assert {path.parent.name for path in sources} == {"rules", "cpp"}  # for the C++ starter
     for name in [*shipped, "arena/tournament/schema.json", f"{info}/licenses/LICENSE"]:
         assert (home.packages / name).is_file()
     rules = "native" if compiler else "pure Python"

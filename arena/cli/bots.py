@@ -15,30 +15,44 @@ from arena.cli.options import complete_bot, sandbox_option
 @click.command("new-bot")
 @click.argument("name")
 @click.option(
+    "--language",
+    type=click.Choice(["python", "cpp", "rust", "java", "javascript"], case_sensitive=False),
+    help="Write a folder that plays at once as ./NAME/, instead of a package.",
+)
+@click.option(
     "--single-file",
     is_flag=True,
     help="Write just a bot and a tournament file into the current folder, instead of a package.",
 )
-def new_bot_command(name: str, single_file: bool) -> None:
-    """Start a bot: a small package with a test and a tournament.
+def new_bot_command(name: str, language: str | None, single_file: bool) -> None:
+    """Start a bot: a Python package with a test and a tournament, or a folder in any language.
 
-    The bot already beats `random`. Nothing is ever overwritten.
+    The Python and C++ bots search, and already beat `random`. The others pick among the legal
+    moves that arena sends them. Nothing is ever overwritten.
 
     \b
     Examples:
       arena new-bot my-bot
       arena new-bot my-bot --single-file
+      arena new-bot my-bot --language cpp
     """
     from arena.players.starter import write_starter
 
-    bot, *others = write_starter(name, single_file, Path.cwd())
+    if single_file and language:
+        raise click.UsageError("--language writes a folder, so it cannot go with --single-file")
+    bot, *others = write_starter(name, single_file, Path.cwd(), language)
     arena, pip = spelled("arena"), spelled("pip")
-    if single_file:
-        steps = [f"{arena} check {bot}"]
+    run = f"{arena} run tournament.yaml"
+    if language:
+        steps = [f"{arena} check ./{name}/", f"{arena} duel ./{name}/ greedy --time 20ms"]
+    elif single_file:
+        steps = [f"{arena} check {bot}", run]
     else:
-        steps = [f"{pip} install -e ./{name}", f"{arena} bots", f"cd {name}"]
-    lines = [f"Wrote {bot}, which is the bot, and:", *(f"  {path}" for path in others)]
-    lines += ["", "Next:", *(f"  {step}" for step in [*steps, f"{arena} run tournament.yaml"])]
+        steps = [f"{pip} install -e ./{name}", f"{arena} bots", f"cd {name}", run]
+    rules = Path(name, "rules")
+    shown = dict.fromkeys(f"{rules}/" if path.parent == rules else path for path in others)
+    lines = [f"Wrote {bot}, which is the bot{', and:' if others else '.'}"]
+    lines += [*(f"  {path}" for path in shown), "", "Next:", *(f"  {step}" for step in steps)]
     click.echo("\n".join(lines))
 
 
