@@ -106,7 +106,12 @@ def invite(file: Path, roster: Path, url: str, renew: tuple[str, ...], out: Path
     help="The port to listen on, or 0 for a free one.",
 )
 @_out
-@shared.workers_option
+@click.option(
+    "--workers",
+    type=click.IntRange(1, 4096),
+    metavar="N",
+    help="How many matches to play at once.  [default: all cores but one, which serves the pages]",
+)
 @shared.cluster_option
 def serve(
     file: Path, host: str, port: int, out: Path | None, workers: int | None, cluster: str | None

@@ -73,8 +73,8 @@ class Registry:
                 raise InputError(f"{folder} holds results, but not a contest; use another --out")
             if not create:
                 raise InputError(f"{folder} holds no contest; begin with `arena contest invite`")
-            folder.mkdir(parents=True, exist_ok=True)
-            self.path.touch(0o600)  # it holds everybody's code
+            folder.mkdir(0o700, parents=True, exist_ok=True)  # for everybody's code and logs
+            self.path.touch(0o600)
         with explained(self.path):
             self._prepare()
 
@@ -156,8 +156,10 @@ class Registry:
 
     def revision(self) -> tuple[int, int]:
         """It changes with every upload and every verdict."""
-        waiting = self.number("SELECT count(*) FROM uploads WHERE state = 'checking'")
-        return self.number("SELECT max(id) FROM uploads"), waiting
+        query = """SELECT ifnull((SELECT max(id) FROM uploads), 0),
+            (SELECT count(*) FROM uploads WHERE state = 'checking')"""
+        last, waiting = self.db.execute(query).fetchone()
+        return last, waiting
 
     def in_last_day(self, table: str, bot: str, now: float) -> list[float]:
         """When each of an entrant's uploads or challenges came."""

@@ -1,8 +1,10 @@
 """A contest's one process. Its main thread plays; others answer requests, check and rate."""
 
+import gc
 import logging
 import os
 import resource
+import shutil
 import socket
 import sys
 from collections import deque
@@ -26,6 +28,7 @@ from arena.contest.registry import Registry
 from arena.contest.settings import Contest
 from arena.contest.site import contest_app
 from arena.contest.standings import Scoreboard
+from arena.contest.uploads import CODE
 from arena.contest.verdicts import Checks
 from arena.errors import InputError, quoted
 from arena.execution.dask import cluster_pool
@@ -58,6 +61,7 @@ def serve(
     """Until it is interrupted."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # more would spin on the bots' cores
     sys.setswitchinterval(0.0002)  # a quick page waits this long, at each query, for a slow one
+    gc.set_threshold(50_000)  # else every few replays set off a search that stops all threads
     observer = ServerLog(observer)
     stamp, contest = _stamp(contest.path), contest.confined()
     with ExitStack() as stack:
@@ -67,6 +71,7 @@ def serve(
         if registry.revision()[0]:
             contest.require_terms(registry.meta("terms"))
         unrated = stack.enter_context(_store(contest, contest.folder / CHALLENGES))
+        shutil.rmtree(contest.folder / CODE, ignore_errors=True)  # a power cut may have cut it
         with registry.transaction():
             registry.set_meta("terms", contest.terms)
         scoreboard = Scoreboard(_with_own_bots(contest, registry), registry, observer)

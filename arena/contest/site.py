@@ -91,7 +91,7 @@ def contest_app(
         return bot
 
     prepared: dict[object, _Prepared] = {}  # by view
-    preparing = Lock()
+    preparing, drawing = Lock(), Lock()
 
     def prepare(view: Callable[[ContestState], str]) -> _Prepared:
         with preparing:
@@ -144,7 +144,8 @@ def contest_app(
 
     @app.get(f"/{_KINDS}/<int:match>")
     def match_page(kind: str, match: int) -> str:
-        return views.replay(kind, match, registry.holder_of(token()))
+        with drawing:  # several at once would be no sooner, and crowd out the quick pages
+            return views.replay(kind, match, registry.holder_of(token()))
 
     @app.get(f"/{_KINDS}/<int:match>.json")
     def match_data(kind: str, match: int) -> dict[str, Any]:

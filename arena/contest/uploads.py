@@ -1,5 +1,6 @@
 """An upload's way from the form to the registry, and from there to a folder that can play."""
 
+import re
 import shutil
 from collections.abc import Mapping
 from dataclasses import replace
@@ -36,15 +37,16 @@ def receive(
     digest = _digest(files)
     code = None if made.problem else _zipped({str(path): data for path, data in files.items()})
     with registry.transaction():
-        standing = registry.uploads("bot = ? AND state != 'failed'", bot)[-1:]
-        if standing and standing[0].digest == digest and not made.problem:
-            return standing[0]
+        for last in registry.uploads("bot = ?", bot)[-1:]:
+            if last.digest == digest and last.state != "failed" and not made.problem:
+                return last
         if len(today := registry.in_last_day("uploads", bot, now)) >= contest.uploads_per_day:
             again = contest.when(today[-contest.uploads_per_day] + DAY + 60)
             limit = f"{contest.uploads_per_day} uploads in 24 hours"
             raise Refused(429, f"you have reached the limit of {limit}; try again at {again}")
         upload = registry.add_upload(bot, now, digest, code)
-        return registry.settle(upload, made.problem) if made.problem else upload
+        problem = re.sub("^(?=has |handed )", "It ", made.problem)  # a roster needs no subject
+        return registry.settle(upload, problem) if problem else upload
 
 
 def _arranged(sent: Mapping[str, bytes]) -> BotFolder:

@@ -6,13 +6,16 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from http.client import HTTPException
+from io import BytesIO
 from itertools import count
 from pathlib import Path
 from random import Random
 from time import sleep
+from zipfile import ZipFile
 
 import pytest
 
+from arena.contest.registry import Registry
 from tests.conftest import needs
 from tests.contest.contests import Event, bot, eventually
 
@@ -47,8 +50,10 @@ def test_kills_at_random_moments_lose_nothing(tmp_path):
         versions = [event.verdict(name, upload)["version"] for name, _, upload in acknowledged]
         assert None not in versions and len(set(versions)) == len(versions)
         event.rested()
-    kept = {path.read_text() for path in event.results.glob("code/*/bot.py")}
-    assert {code for _, code, _ in acknowledged} <= kept
+    registry = Registry(event.results)
+    for _, code, upload in acknowledged:
+        with ZipFile(BytesIO(registry.code(registry.upload(upload["id"])))) as kept:
+            assert kept.read("bot.py").decode() == code
     with closing(sqlite3.connect(event.results / "matches.db")) as db:
         pairs = db.execute("SELECT count(*), count(DISTINCT black) FROM matches GROUP BY pair")
         assert set(pairs) == {(2, 2)}

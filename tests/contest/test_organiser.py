@@ -93,6 +93,7 @@ def test_without_a_sandbox_there_is_no_server(tmp_path):
 
 def test_a_newer_format_is_refused(tmp_path):
     event = Event(tmp_path, "ada")
+    assert event.results.stat().st_mode & 0o077 == 0
     with closing(sqlite3.connect(event.results / "contest.db")) as db:
         assert db.execute("PRAGMA user_version").fetchone() == (1,)
         db.execute("PRAGMA user_version = 2")
