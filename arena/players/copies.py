@@ -44,6 +44,10 @@ def spare_files(entrant: Entrant, room: int) -> set[Path]:
     if program.is_built_in:
         return set()
     declared = [root for root in program.listed or program.files if _is_own(root, program)]
+    if program.recipe:  # a build may need a file only to be there
+        sources = set(program.sources().values()) - read
+        fits = sum(path.stat().st_size for path in sources) <= room
+        return sources if fits else set()
     known = (name for name, digest in makeup.looked.items() if digest)
     near = [program.home, program.folder]
     looked = (makeup.path_of(name, program) for name in (*known, *makeup.written))
@@ -105,7 +109,9 @@ def layout_of(entrant: Entrant, paths: Collection[Path]) -> Layout:
         return start + equals + spelled(Path(text)) if is_copied else word
 
     entry: dict[str, Any] = {"params": entrant.params}
-    if program.command:
+    if program.recipe:
+        entry["use"] = spelled(program.recipe.makefile)
+    elif program.command:
         executable, *arguments = program.command
         written = shlex.split(program.use.removeprefix(ENGINE))[0]
         if entry_file(program) in paths:

@@ -15,8 +15,9 @@ from arena.errors import InputError, did_you_mean, quoted
 from arena.origin import foreign_folder
 from arena.players.entrant import Entrant
 from arena.players.folders import is_file, is_folder, resolve
-from arena.players.makeup import Makeup
+from arena.players.makeup import Makeup, digest_of
 from arena.players.program import FOLDER_BOT, Program, Variables
+from arena.players.recipe import MAKEFILES, PRODUCT, Recipe, makefile_in, place_of
 from arena.players.runtimes import is_platform, package_in, package_of
 from arena.players.secrets import masked_params, masked_spec
 from arena.players.versions import find_version
@@ -78,7 +79,7 @@ def locate(
     try:
         program = _with_files(entrant.program)
         stranger = not program.is_built_in and any(map(foreign_folder, program.files))
-        entrant = replace(entrant, program=replace(program, stranger=stranger))
+        entrant = replace(entrant, program=_with_source(replace(program, stranger=stranger)))
         if entrant.program.problem:
             return entrant
         return entrant.with_makeup(Makeup.of(entrant.program, entrant.params))
@@ -136,7 +137,11 @@ def _identify(use: str, base: Path, dir: str, root: str) -> Entrant:
         return _file(use, find(file["path"]), file["attribute"] or "", base)
     if "/" in use or use in (".", ".."):
         if is_file(path := find(use)):
+            if path.name in MAKEFILES:
+                return _made(use, path)
             raise InputError(f"{use} is not a Python file; for an engine write {ENGINE}{use}")
+        if not os.path.lexists(path / FOLDER_BOT) and (makefile := makefile_in(path)):
+            return _made(use, makefile)
         return _file(use, path / FOLDER_BOT, "", base)
     if ":" in use:
         return _module(use, use.rpartition(":")[2], use, folder, root)
@@ -146,6 +151,8 @@ def _identify(use: str, base: Path, dir: str, root: str) -> Entrant:
         for local in (f"{use}.py", f"{use}/{FOLDER_BOT}"):
             if is_file(base / local):
                 raise InputError(f"{error}; for the file, write ./{local}") from None
+        if makefile_in(base / use):
+            raise InputError(f"{error}; for the folder, write ./{use}/") from None
         raise
     return _module(plugin.name, plugin.name, plugin.target, folder)
 
@@ -166,6 +173,23 @@ def _with_files(program: Program) -> Program:
         listed += [path for path in matches if path not in program.ignored]
     files = dict.fromkeys([*program.files, *([program.folder] if program.dir else []), *listed])
     return replace(program, listed=tuple(listed), files=tuple(files))
+
+
+def _with_source(program: Program) -> Program:
+    """One that is built, as its source is now. Raises `OSError`."""
+    if not program.recipe or program.problem:
+        return program
+    if program.dir:
+        return replace(program, problem="it runs where it is built, so it takes no `dir`")
+    try:
+        digests = {name: digest_of(path) for name, path in program.sources().items()}
+    except InputError as error:
+        return replace(program, problem=str(error))
+    if (makefile := program.recipe.makefile).name not in digests:
+        return replace(program, problem=f"{makefile} is a link that leads out of its folder")
+    recipe = Recipe(makefile, place_of(makefile, digests))
+    command = (str(recipe.copy(confined=False) / PRODUCT),)
+    return replace(program, recipe=recipe, command=command, files=(*program.files, recipe.place))
 
 
 def _matches(pattern: str, base: Path) -> list[Path]:
@@ -196,6 +220,15 @@ def _file(use: str, path: Path, attribute: str, base: Path) -> Entrant:
         problem=problem,
     )
     return Entrant(f"{name}:{attribute}" if attribute else name, program)
+
+
+def _made(use: str, makefile: Path) -> Entrant:
+    """`_with_source` gives it its place and its command."""
+    folder, recipe = makefile.parent, Recipe(makefile, Path(os.devnull))
+    program = Program(
+        use=use, folder=folder, base=folder, files=(folder,), command=(PRODUCT,), recipe=recipe
+    )
+    return Entrant(folder.name, program)
 
 
 def _module(use: str, name: str, target: str, base: Path, root: str = "") -> Entrant:

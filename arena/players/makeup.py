@@ -10,7 +10,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
@@ -19,6 +19,7 @@ from arena.origin import seal
 from arena.players.built_in import built_in_contents
 from arena.players.process.observer import ABSENT, FOLDER, SPECIAL, stamp_of
 from arena.players.program import Program
+from arena.players.recipe import Build, Recipe
 from arena.players.runtimes import is_interpreter
 from arena.players.secrets import declared_secrets, masked_params, masked_spec
 from arena.specs import plain_numbers, write_scalar
@@ -102,6 +103,8 @@ class Makeup:
     def seen(self, reading: Reading, program: Program) -> "Makeup":
         """What a process of this bot was made of. Call it on the machine where that ran."""
         name, seen = _Names(program), Makeup(self.launch, str(program.home), blind=reading.blind)
+        if program.recipe:
+            reading = seen._take_build(reading, program.recipe)
         seen.written, seen.stale = set(map(name, reading.written)), set(map(name, reading.stale))
         for path, stamp in reading.read.items():
             if name(path) not in self.written and path not in reading.stale:
@@ -214,6 +217,34 @@ class Makeup:
         """As the user would write each file, with what became of it."""
         return [f"{shown(self.path_of(n, program), program)} {changes[n]}" for n in sorted(changes)]
 
+    def _take_build(self, reading: Reading, recipe: Recipe) -> Reading:
+        """A bot that is built is the source that its build or its process read, and no product.
+
+        Gives the rest of the reading.
+        """
+        for copy in map(recipe.copy, (False, True)):
+            stamps = [stamp for path, stamp in reading.read.items() if path.startswith(f"{copy}/")]
+            if stamps and (build := Build.of(copy)):
+                read = {*build.read, *build.sources_among(stamps)}
+                listed: dict[str, set[str]] = {}
+                for name, digest in build.sources.items():
+                    known = self.files if name in read else self.looked
+                    known[ENTRY if name == recipe.makefile.name else name] = digest
+                    for folder, last in map(os.path.split, (name, *_parents(name))):
+                        listed.setdefault(folder or ".", set()).add(last)
+                self.listed |= {folder: sorted(names) for folder, names in listed.items()}
+
+        def is_outside(path: str) -> bool:
+            return not Path(path).is_relative_to(recipe.place)
+
+        return replace(
+            reading,
+            read={path: stamp for path, stamp in reading.read.items() if is_outside(path)},
+            looked={path: stamp for path, stamp in reading.looked.items() if is_outside(path)},
+            written=set(filter(is_outside, reading.written)),
+            stale=set(filter(is_outside, reading.stale)),
+        )
+
     def _expected(self, name: str) -> str | None:
         """The digest that the bot's play so far rests on, if it rests on any."""
         if (digest := self.files.get(name, self.looked.get(name))) is not None:
@@ -238,7 +269,9 @@ class Makeup:
 
 
 def entry_file(program: Program) -> Path | None:
-    """The file that is launched, unless that is only an interpreter."""
+    """The file that is launched, unless that is only an interpreter or a product."""
+    if program.recipe:
+        return program.recipe.makefile
     if program.command:
         executable, *arguments = program.command
         return None if arguments and is_interpreter(Path(executable)) else Path(executable)
@@ -246,6 +279,8 @@ def entry_file(program: Program) -> Path | None:
 
 
 def shown(path: Path, program: Program) -> str:
+    if program.recipe and path.is_relative_to(copy := program.recipe.copy(confined=False)):
+        path = program.home / path.relative_to(copy)
     name = path.relative_to(program.base) if path.is_relative_to(program.base) else path
     return os.fsencode(name).decode(errors="backslashreplace")
 

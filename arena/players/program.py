@@ -12,6 +12,7 @@ from typing import Any, Self
 from arena.errors import InputError
 from arena.players.built_in import REVISIONS
 from arena.players.folders import files_under
+from arena.players.recipe import Recipe, source_files
 
 FOLDER_BOT = "bot.py"
 MAX_DECLARED = 20_000  # files; a working directory may be a whole home folder
@@ -47,6 +48,7 @@ class Program:
     copy: Path | None = None  # of a copied program: the folder that holds all of it
     attribute: str = ""  # its class; in a source file, empty means the only one
     command: tuple[str, ...] = ()  # an engine has a command
+    recipe: Recipe | None = None  # of an engine that is built; its command is the product
     games: tuple[str, ...] | None = None
     version: str = ""  # of a ladder's version: the spec that finds it, in place of `use` and `base`
     env: Variables = field(default=(), repr=False)  # may be secret: never stored or shown
@@ -61,27 +63,36 @@ class Program:
     @property
     def home(self) -> Path:
         """The folder from which its files are named."""
-        code = self.source or next(iter(self.package), None)
+        code = self.recipe.makefile if self.recipe else self.source
+        code = code or next(iter(self.package), None)
         return code.parent if code else self.folder
 
     def in_copy(self, folder: Path) -> Self:
         """All that is in the folder of a copy is the bot's own, so a sandbox may show it."""
         installed = () if self.stranger else self.files  # or its manifest could ask for any file
-        files = tuple(dict.fromkeys([folder, *installed]))
+        built = [self.recipe.place] if self.recipe else []
+        files = tuple(dict.fromkeys([folder, *built, *installed]))
         return self if self.is_built_in else replace(self, files=files, copy=folder)
 
     def variables(self) -> Variables:
         """Its `env`. A copied engine is also led to its own libraries, and not to the originals
         that CMake links by their full paths."""
-        copied = self.copy.rglob("lib*.so*") if self.copy and self.command else ()
+        is_prebuilt = self.command and not self.recipe
+        copied = self.copy.rglob("lib*.so*") if self.copy and is_prebuilt else ()
         if not (folders := sorted({str(library.parent) for library in copied})):
             return self.env
         own = dict(self.env)
         folders += filter(None, [own.get("LD_LIBRARY_PATH", os.environ.get("LD_LIBRARY_PATH"))])
         return tuple((own | {"LD_LIBRARY_PATH": os.pathsep.join(folders)}).items())
 
+    def sources(self) -> dict[str, Path]:
+        """The files that it is built from, by name."""
+        return source_files(self.home, self.ignored, self.stranger)
+
     def declared_files(self) -> list[Path]:
         """What it is taken to read where that cannot be observed: `files`, or its whole folder."""
+        if self.recipe:
+            return list(self.sources().values())
         whole = self.files if self.package or self.dir or self.copy else (*self.files, self.home)
         code = [self.source] if self.source else [path for path in self.files if path.is_file()]
         roots = (*code, *self.package, *self.listed) if self.listed else whole
@@ -96,6 +107,8 @@ class Program:
 
     def argv(self, params: Mapping[str, Any] | None = None) -> list[str]:
         """`params` are for a Python bot that serves another runner, which will not send any."""
+        if self.recipe:  # it runs where it was built, beside all else that the build made
+            return ["/bin/sh", "-c", 'cd "${0%/*}" && exec "$0"', *self.command]
         if self.command:
             return list(self.command)
         given = [] if params is None else [json.dumps(params)]

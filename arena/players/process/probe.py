@@ -14,6 +14,7 @@ from arena.players.parameters import Parameter, read_declarations
 from arena.players.process.bot_process import ProcessDied
 from arena.players.process.cache import ProcessCache
 from arena.players.process.client import UgiClient
+from arena.players.process.sandbox import built
 from arena.players.time_control import TimeControl
 
 _FRAME = re.compile(r"\s+(at |File \"|\.\.\. \d+ more)|\W*$")
@@ -41,6 +42,9 @@ class ProbeResult:
 
 
 def run_probe(probe: Probe, cache: ProcessCache | None = None) -> ProbeResult:
+    program = probe.entrant.program
+    if program.recipe and not program.problem and (unbuilt := built(program, probe.limits).problem):
+        return ProbeResult(probe.id, unbuilt)
     parameters: tuple[Parameter, ...] = ()
     readings: list[Reading | None] = []
     for game in {board.name: board for board in probe.boards}.values():
@@ -52,7 +56,7 @@ def run_probe(probe: Probe, cache: ProcessCache | None = None) -> ProbeResult:
                     client.retire()  # it may keep its first seed, which every probe shares
         except BotFailure as failure:
             problem = str(failure)
-            is_mute = isinstance(failure, ProcessDied) or bool(probe.entrant.program.command)
+            is_mute = isinstance(failure, ProcessDied) or bool(program.command)
             if is_mute and failure.param is None and (said := _telling_lines(client.output)):
                 problem += ", after printing:" + "".join(f"\n    {line}" for line in said)
             return ProbeResult(probe.id, problem, failure.param, (), _some([client.reading]))

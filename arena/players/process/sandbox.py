@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import distributions
 from pathlib import Path
 
@@ -17,7 +17,9 @@ from arena.errors import ArenaError
 from arena.origin import data_folder
 from arena.players.entrant import Limits
 from arena.players.folders import PACKAGE_FOLDERS
-from arena.players.program import Program
+from arena.players.process.build import build
+from arena.players.program import Program, bot_environment
+from arena.players.recipe import Build, builds_folder
 from arena.players.runtimes import interpreters_on, package_of, runtime_of, rustup_home, search_path
 
 TEMP_BYTES = 256 << 20
@@ -52,14 +54,35 @@ _CONTAINERS = {
 
 
 def prepared(limits: Limits, programs: Sequence[Program], *private: Path) -> Limits:
-    """If any of the programs is to be confined, make sure of the sandbox, and tell it what no bot
-    may see: these folders, the working directory and each other's code."""
-    if not any(map(limits.confines, programs)):
-        return limits
-    require_sandbox()
-    rivals = (program.files[0] for program in programs if program.source and program.files)
-    hidden = [*limits.hidden, *map(Path.absolute, private), Path.cwd(), data_folder(), *rivals]
-    return replace(limits, hidden=tuple(dict.fromkeys(hidden)))
+    """Get ready to run these programs: build those that have a Makefile, and make sure of the
+    sandbox if any is to be confined. It is told what no bot may see: these folders, the working
+    directory and each other's code. Raises `MissingToolchain`."""
+    if any(map(limits.confines, programs)):
+        require_sandbox()
+        rivals = (each.files[0] for each in programs if (each.source or each.recipe) and each.files)
+        ours = Path.cwd(), data_folder(), builds_folder()
+        hidden = [*limits.hidden, *map(Path.absolute, private), *ours, *rivals]
+        limits = replace(limits, hidden=tuple(dict.fromkeys(hidden)))
+    if made := [program for program in programs if program.recipe and not program.problem]:
+        from multiprocessing.pool import ThreadPool
+
+        from loky import cpu_count  # slow to import
+
+        with ThreadPool(min(len(made), cpu_count())) as threads:
+            threads.map(partial(built, limits=limits, again=True), made, chunksize=1)
+    return limits
+
+
+def built(program: Program, limits: Limits, again: bool = False) -> Build:
+    """A program that is confined is built confined, and can then write only its copy."""
+
+    def confinement(argv: list[str], copy: Path) -> tuple[list[str], dict[str, str]]:
+        runtimes = _runtimes(program)
+        sandbox = _sandbox([copy], runtimes, list(limits.hidden), copy, writable=True)
+        environment = _variables(bot_environment(), program, runtimes)
+        return [*sandbox, *_task_limit(), *argv], environment
+
+    return build(program, confinement if limits.confines(program) else None, again)
 
 
 def require_sandbox() -> None:
@@ -85,6 +108,12 @@ def confine(
     argv: list[str], environment: dict[str, str], program: Program, limits: Limits
 ) -> tuple[list[str], dict[str, str]]:
     """The command and the environment that run `argv` in a sandbox."""
+    if recipe := program.recipe:
+        built(program, limits)
+        own, copy = recipe.copy(confined=False), recipe.copy(confined=True)
+        argv = [word.replace(str(own), str(copy)) for word in argv]
+        files = (path for path in program.files if path not in (recipe.folder, recipe.place))
+        program = replace(program, folder=copy, files=(copy, *files))
     # A link inside one of its folders comes with that folder, and could not be mounted on.
     shown = [
         f for f in program.files if not f.is_symlink() or set(f.parents).isdisjoint(program.files)
@@ -102,12 +131,14 @@ def _runtimes(program: Program) -> list[Path]:
     """What an engine may run on: its own environment, and the interpreters that a shell finds."""
     if not program.command:
         return []
-    executables = [Path(program.command[0]), *interpreters_on(search_path(program))]
-    with suppress(OSError, IndexError), executables[0].open("rb") as file:
-        if (line := file.readline(256)).startswith(b"#!"):
-            executables.append(program.folder / os.fsdecode(line[2:].split()[0]))
-    for folder in filter(Path.is_dir, program.files):
-        executables += [mark.parent / "bin/python" for mark in folder.glob("*/pyvenv.cfg")]
+    executables = [*interpreters_on(search_path(program))]
+    if not program.recipe:  # what a build has made must not choose what the sandbox shows
+        executables.insert(0, Path(program.command[0]))
+        with suppress(OSError, IndexError), executables[0].open("rb") as file:
+            if (line := file.readline(256)).startswith(b"#!"):
+                executables.append(program.folder / os.fsdecode(line[2:].split()[0]))
+        for folder in filter(Path.is_dir, program.files):
+            executables += [mark.parent / "bin/python" for mark in folder.glob("*/pyvenv.cfg")]
     parts = [part for each in executables for part in runtime_of(each)]
     return parts + [part.with_name("bin") for part in parts if part.name == "lib"]
 
@@ -163,8 +194,13 @@ def _if_allowed(program: str, *options: str) -> list[str]:
 
 
 def _sandbox(
-    files: list[Path], runtimes: list[Path], hidden: list[Path], folder: Path
+    files: list[Path],
+    runtimes: list[Path],
+    hidden: list[Path],
+    folder: Path,
+    writable: bool = False,
 ) -> list[str]:
+    """It starts in `folder`, which must be among the `files` to be `writable`."""
     program = _bubblewrap()
     common = libraries()
     # An interpreter finds its library by following its links, so they stay links.
@@ -177,6 +213,8 @@ def _sandbox(
     shown = {*common, *files} - (linked - set(common))
     shown |= {path for path in more - links if (shown | more).isdisjoint(path.parents)}
     mounts = {path: ["--ro-bind", str(path), str(path)] for path in shown}
+    if writable:
+        mounts[folder][0] = "--bind"
     for link in (link for link in links if shown.isdisjoint([link, *link.parents])):
         mounts[link] = ["--symlink", os.path.realpath(link), str(link)]
     for path in map(Path, map(os.path.realpath, [*hidden, Path.home()])):
