@@ -44,7 +44,9 @@ def _by_standings(config: Config, names: list[str]) -> list[str]:
     report = build_report([config.seeding])
     if report.played < report.summary.planned and not report.summary.verdict:
         raise InputError(f"{config.seeding} has matches left to play; finish that run first")
-    ranked = list(report.overall.standings["bot"])
+    # One that has left the earlier event must not keep another out of the `top`.
+    gone = report.settings.get("withdrawn", ())
+    ranked = sorted(report.overall.standings["bot"], key=lambda bot: bot in gone)
     unranked = [name for name in names if name not in ranked]
     if missing := [name for name in unranked if name not in config.withdrawn]:
         hint = did_you_mean(missing[0], {*ranked} - {*names}) or "."

@@ -11,6 +11,7 @@ from arena.errors import InputError
 from arena.formats import format_of
 from arena.formats.knockout import THIRD_PLACE, bracket_order
 from arena.report.report import build_report
+from arena.report.seeding import load_tournament
 from arena.store.schedule import Result
 from arena.store.selection import Selection
 from arena.tournament.redo import set_aside
@@ -183,6 +184,10 @@ def test_seeds_come_from_earlier_standings(tmp_path, arena):
     assert (
         sum(p["first_points"] + p["second_points"] for p in report["bracket"]) == report["played"]
     )
+
+    run_tournament(keys | {"withdrawn": order[:1]}, tmp_path / "class", workers=1, report=False)
+    seeded = load_tournament(cup(tmp_path, seeding="./class", top=4))
+    assert {entrant.name for entrant in seeded.entrants} == {*order[1:]}
 
     for more, cause in [
         ({"names": "abx", "seeding": "./class"}, r"line \d+: seeding: .* do not have x"),
