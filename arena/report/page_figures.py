@@ -62,12 +62,12 @@ def figures_json(report: Report) -> dict[str, Any]:
     }
 
 
-def bracket_json(bracket: Sequence[Pairing]) -> list[dict[str, Any]]:
-    """Names are shorter where more rounds share the width."""
+def bracket_json(bracket: Sequence[Pairing], narrow: bool = False) -> list[dict[str, Any]]:
+    """Names are shorter where many rounds share the width, or there is little of it."""
     if not bracket:
         return []
-    is_wide = bracket[-1].round - bracket[0].round >= 3
-    return [*map(asdict, lay_out(bracket, 15 if is_wide else 28))]
+    is_tight = narrow or bracket[-1].round - bracket[0].round >= 3
+    return [*map(asdict, lay_out(bracket, 15 if is_tight else 28))]
 
 
 def _shortened(names: list[str], width: int) -> dict[int, str]:

@@ -64,7 +64,7 @@ def _state_json(snapshot: Snapshot) -> dict[str, Any]:
     return asdict(content) | {
         "phase": snapshot.phase,
         "charts": [chart_json(c) | {"title": one_line(c.title)} for c in content.charts],
-        "bracket": bracket_json(content.bracket),
+        "bracket": bracket_json(content.bracket, narrow=True),
         "matches": [*map(_key, figures.latest)] if figures else [],
     }
 

@@ -18,8 +18,8 @@ def test_a_pairing_opens_its_matches_and_the_live_page_has_the_same_bracket(page
     (tmp_path / "report.html").write_text(report_page(report))
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("button.pairing")).to_have_count(5)
-    shown = page.locator(".pairing").all_text_contents()
-    assert "<img src=x>" in shown[0]
+    expect(page.locator(".pairing").first).to_contain_text("<img src=x>")
+    shown = page.locator(".slot > :not(bdi)").all_text_contents()  # the seeds and the scores
     for _ in windows(page):
         assert overflow(page) <= 0
     page.locator("button.pairing").first.press("Enter")
@@ -27,4 +27,4 @@ def test_a_pairing_opens_its_matches_and_the_live_page_has_the_same_bracket(page
     expect(page.locator("#list-dialog tbody a")).to_have_text([f"▸ {n}" for n in played.matches])
     with served(folder) as address:
         page.goto(address)
-        expect(page.locator("#bracket .pairing")).to_have_text(shown)
+        expect(page.locator("#bracket .slot > :not(bdi)")).to_have_text(shown)
