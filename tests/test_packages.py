@@ -29,6 +29,30 @@ time: 20s
 """
 
 
+STARTERS = {
+    "python": "./in-python/(playouts=20)",
+    "cpp": "./in-cpp/(Playouts=20)",
+    "rust": "./in-rust/",
+    "java": "./in-java/",
+    "javascript": "./in-javascript/",
+}
+PLAY_STARTERS = """
+import sys, arena
+matches = arena.run_tournament(
+    {
+        "games": ["swarm-3", "cilchefor-5"],
+        "bots": ["random", *sys.argv[1:]],
+        "format": "gauntlet",
+        "matches_per_pairing": 2,
+        "time": "60s+1s",
+    },
+    "starters",
+    report=False,
+).matches
+assert list(matches["end"]) == ["rules"] * 4 * len(sys.argv[1:]), matches
+"""
+
+
 def run(*command, cwd, variables=VARIABLES):
     done = subprocess.run(
         command, cwd=cwd, env=variables, capture_output=True, text=True, timeout=1200
@@ -167,6 +191,14 @@ def test_an_install_plays_and_reports(
         for kind in ("gif", "png", "html"):
             home.run("arena", "replay", results, "1", "--out", f"match.{kind}")
         home.run("python", "-c", "import arena.play.server")
+        if version == "3.13":
+            every_starter_builds_and_plays(home)
+
+
+def every_starter_builds_and_plays(home):
+    for language in STARTERS:
+        home.run("arena", "new-bot", f"in-{language}", "--language", language)
+    home.run("python", "-c", PLAY_STARTERS, *STARTERS.values(), XDG_CACHE_HOME=str(home.folder))
 
 
 def test_every_dependency_has_both_bounds():

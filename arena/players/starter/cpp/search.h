@@ -26,7 +26,7 @@ public:
 
     // The game must not be over.
     Result run(Clock::time_point deadline) {
-        long most = nodes_[0].children == 1 ? 1 : int(playouts);  // a forced move needs no thought
+        long most = nodes_[0].children == 1 ? 100 : int(playouts);  // if forced, just for a value
         do visit(0, root_);
         while (nodes_[0].visits != most && (nodes_[0].visits % 16 || Clock::now() < deadline));
 
