@@ -3,6 +3,7 @@
 import shlex
 import sys
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,10 @@ _end_option = click.option(
     type=click.Choice([end.value for end in End], case_sensitive=False),
     help="Select the matches that ended this way.",
 )
+_game_option = click.option("--game", metavar="G", help="Select the matches of this game.")
+_size_option = click.option(
+    "--size", type=int, metavar="N", help="Select the matches at this board size."
+)
 
 
 @click.command("matches")
@@ -31,8 +36,8 @@ _end_option = click.option(
 @click.option("--winner", metavar="B", help="Select the matches that this bot won.")
 @click.option("--loser", metavar="B", help="Select the matches that this bot lost.")
 @_end_option
-@click.option("--game", metavar="G", help="Select the matches of this game.")
-@click.option("--size", type=int, metavar="N", help="Select the matches at this board size.")
+@_game_option
+@_size_option
 def matches_command(results: Path, **conditions: Any) -> None:
     """List matches, with the ids that `arena replay` takes.
 
@@ -124,30 +129,44 @@ def redo_command(results: Path, ids: tuple[int, ...], bot: str | None, end: str 
     "jsonl",
     "csv",
     "pgn",
-    help="JSON Lines for `arena import`, CSV for spreadsheets, PGN for Ordo and BayesElo.",
+    "npz",
+    help="JSON Lines for `arena import`, CSV for spreadsheets, PGN for Ordo and BayesElo, or"
+    " NumPy's npz of positions to train on.",
 )
+@_game_option
+@_size_option
 @click.option(
     "--set-aside", is_flag=True, help="Print only the matches that `arena redo` set aside."
 )
 @click.option("--notes", is_flag=True, help="Add what the bots said and printed with each move.")
-def export_command(results: Path, form: str, set_aside: bool, notes: bool) -> None:
+def export_command(
+    results: Path, form: str, game: str | None, size: int | None, set_aside: bool, notes: bool
+) -> None:
     """Export the record of every match to standard output.
 
     The records are printed in order of id.
 
     \b
-    Example:
+    Examples:
       arena export results/demo > demo.jsonl
+      arena export results/demo --format npz --game swarm --size 3 > demo.npz
     """
-    from arena.store.exporter import export
+    from arena.store.exporter import export, selected
     from arena.store.reader import open_store
-    from arena.store.redo import set_aside_records
 
     if notes and form != "jsonl":
         raise click.UsageError(f"--notes needs --format jsonl: {form} has no place for them")
+    if form == "npz" and sys.stdout.isatty():
+        raise click.UsageError("an npz is not text; send it to a file: > positions.npz")
     stop_when_unread()
     with open_store(results) as store:
-        export(store, form, sys.stdout, set_aside_records(store) if set_aside else None, notes)
+        records = partial(selected, store, game, size, set_aside)
+        if form == "npz":
+            from arena.store.positions import write_npz
+
+            write_npz(records, sys.stdout.buffer)
+        else:
+            export(store, form, sys.stdout, records(notes), notes)
 
 
 @click.command("import")

@@ -4,7 +4,7 @@ import csv
 import json
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 from itertools import chain
 from typing import Any, TextIO
@@ -13,6 +13,8 @@ from arena.games import Color
 from arena.match.record import End, Record
 from arena.specs import join_spec
 from arena.store.reader import Store
+from arena.store.redo import set_aside_records
+from arena.store.selection import select_boards
 from arena.wording import counted
 
 _CSV_COLUMNS = [
@@ -32,6 +34,16 @@ _PGN_NAME_BYTES = 63  # BayesElo reads no further
 _FORMULA = re.compile(r"\s*[-=+@]|[\t\r]")
 # What drives a terminal or ends a C string, and halves of characters. Tabs and line ends stay.
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]|\r(?!\n)")
+
+
+def selected(
+    store: Store, game: str | None, size: int | None, set_aside: bool, notes: bool
+) -> Iterator[Record]:
+    """The records on some boards, one at a time. An unknown board is refused at once."""
+    chosen = select_boards(store.boards().values(), game, size)
+    boards = [(board.game, board.size, board.options) for board in chosen]
+    records = set_aside_records(store) if set_aside else store.records(notes)
+    return (record for record in records if (record.game, record.size, record.options) in boards)
 
 
 def export(
