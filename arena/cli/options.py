@@ -71,6 +71,14 @@ time_option = click.option(
     help="The time for each move, or a time for the whole match plus an increment, such as "
     "5s+50ms.",
 )
+openings_option = click.option(
+    "--openings",
+    default="auto",
+    show_default=True,
+    metavar="O",
+    help="How matches begin: auto, balanced, none, a number of random moves, or a file with one"
+    " opening on each line.",
+)
 workers_option = click.option(
     "--workers",
     type=click.IntRange(1, 4096),

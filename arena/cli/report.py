@@ -85,7 +85,7 @@ def command(
             warn(f"the report's files were not rewritten ({error}); --out puts them elsewhere")
 
 
-def publish(folder: Path, form: str = "table") -> None:
+def publish(folder: Path, form: str = "table") -> "Report":
     """Print the standings of a results folder, and write its report's files."""
     report = _build([folder])  # first, since it prepares for the libraries that these import
     from arena.report.layout import as_text
@@ -98,6 +98,7 @@ def publish(folder: Path, form: str = "table") -> None:
             _print(report, form)
     _warn(report)
     _write(report, folder)
+    return report
 
 
 def _build(

@@ -104,13 +104,9 @@ def describe(config: Config, folder: Path, options: Options) -> None:
     help="Stop as soon as it is clear whether the first bot's lead is nearer to ELO0 or to ELO1.",
 )
 @click.option(
-    "--openings",
-    default="auto",
-    show_default=True,
-    metavar="O",
-    help="How matches begin: auto, none, a number of random moves, or a file with one opening on"
-    " each line.",
+    "--exit-code", is_flag=True, help="With --sprt: exit with status 1 unless H1 is accepted."
 )
+@shared.openings_option
 @shared.run_options
 def duel_command(
     bots: tuple[str, str],
@@ -119,6 +115,7 @@ def duel_command(
     matches: int | None,
     time: str,
     sprt: tuple[float, float] | None,
+    exit_code: bool,
     openings: str,
     seed: int,
     out: Path | None,
@@ -141,6 +138,8 @@ def duel_command(
     from arena.tournament.run import Options
     from arena.wording import MAX_NAME
 
+    if exit_code and not sprt:
+        raise click.UsageError("--exit-code needs a test to pass, such as --sprt 0 10")
     first, second = (masked_spec(spec).strip()[-(MAX_NAME - 2) :] for spec in bots)
     names = (first, f"{second}#2" if first == second else second)
     folder = out or new_folder("duel")
@@ -155,4 +154,7 @@ def duel_command(
         "sandbox": sandbox,
         "sprt": sprt and {"elo0": sprt[0], "elo1": sprt[1]},
     }
-    run_and_report(load_config(settings, "duel"), folder, Options(**flags), form, named=bool(out))
+    config = load_config(settings, "duel")
+    report = run_and_report(config, folder, Options(**flags), form, named=bool(out))
+    if exit_code and report.summary.fields["duel"]["sprt"]["verdict"] != "H1":
+        click.get_current_context().exit(1)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -17,19 +18,22 @@ from arena.players.process.probe import Probe, run_probe
 from arena.tournament.plan import Plan
 from arena.tournament.run import Options, run
 
+if TYPE_CHECKING:
+    from arena.report.report import Report
+
 RESULTS = Path("results")
 
 
 def run_and_report(
     config: Config, folder: Path, options: Options, form: str = "table", named: bool = True
-) -> None:
+) -> "Report":
     """`named` says that the same command finds this folder again."""
     with resumable(folder, options, named):
         with Display(config.name) as display:
             run(config, folder, options, display)
         from arena.cli.report import publish
 
-        publish(folder, form)
+        return publish(folder, form)
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from arena.wording import MAX_NAME, is_name
 
 MAX_OPENING = 100
 MAX_PARAMS = 30_000  # characters; they travel on the bot's command line
+_KINDS_OF_OPENING = ("auto", "balanced", "none")
 _BYTES = {"k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
 
 
@@ -75,17 +76,17 @@ def read_openings(value: Any) -> str | int | list[list[str]] | Path:
     if isinstance(value, list | tuple) and value:
         return [" ".join(map(str, listed(line))).replace(",", " ").split() for line in value]
     word = str(value).strip().lower()
-    if word in ("auto", "none"):
+    if word in _KINDS_OF_OPENING:
         return word
     number = read_scalar(word)
     if type(number) is int and 0 <= number <= MAX_OPENING:
         return number or "none"
     if isinstance(value, str | PurePath) and number == word and re.search("[./]", word):
         return Path(value)
-    hint = did_you_mean(word, ["auto", "none"])
+    hint = did_you_mean(word, _KINDS_OF_OPENING)
     raise InputError(
-        f"expected auto, none, a number of random moves up to {MAX_OPENING}, a list such as "
-        f"[a1 b2, c3] or a file such as ./book.txt, not {quoted(value)}{hint}"
+        f"expected auto, balanced, none, a number of random moves up to {MAX_OPENING}, a list "
+        f"such as [a1 b2, c3] or a file such as ./book.txt, not {quoted(value)}{hint}"
     )
 
 

@@ -155,7 +155,7 @@ class MatchKeys(KeysModel):
     time: fields.Time = Field(default_factory=lambda: TimeControl(1))
     """For each move (100ms), or a bank with an increment (10s+100ms). Default: 1s."""
     openings: fields.Openings = "auto"
-    """auto, none, a number of random moves, a list of move sequences, or a file of them."""
+    """auto, balanced, none, a number of random moves, a list of move sequences, or their file."""
     games: Annotated[list[GameEntry], entries_of(GameEntry, "name")]
     """The games and board sizes to play."""
     withdrawn: fields.Names = ()

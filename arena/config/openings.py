@@ -1,5 +1,6 @@
-"""The moves that a pair of matches starts from: random, listed, or read from a book."""
+"""The moves that a pair of matches starts from: random, balanced, listed, or read from a book."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -7,11 +8,17 @@ from random import Random
 
 from arena.config.yaml_file import read_text_file
 from arena.errors import InputError, error_prefix, quoted
-from arena.games import Game
+from arena.games import Color, Game, State
+from arena.games.state import MAX_MOVES
 from arena.match.move_text import read_moves
 from arena.seeds import derive
 
-Openings = str | int | list[list[str]]  # "auto", "none", so many random moves, or a list
+Openings = str | int | list[list[str]]  # "auto", "balanced", "none", so many moves, or a list
+
+# The playouts that each candidate gets in each heat, after which the less even half drop out.
+# The work is fixed and seeded, so that every machine and every resumed run chooses alike.
+_HEATS = (16, 16, 32)
+_CANDIDATES = 2 ** len(_HEATS)
 
 
 def choose_opening(openings: Openings, game: Game, seed: int, nth: int) -> tuple[str, ...]:
@@ -20,7 +27,9 @@ def choose_opening(openings: Openings, game: Game, seed: int, nth: int) -> tuple
         return spell_opening(game, openings[nth % len(openings)])
     if openings == "none":
         return ()
-    return _numbered(game, seed, nth, openings if isinstance(openings, int) else None)
+    if openings == "balanced":
+        return _balanced(game, seed, nth).history
+    return _numbered(game, seed, nth, openings if isinstance(openings, int) else None).history
 
 
 def spell_opening(game: Game, typed: Sequence[str]) -> tuple[str, ...]:
@@ -38,7 +47,41 @@ def spell_opening(game: Game, typed: Sequence[str]) -> tuple[str, ...]:
     return state.history
 
 
-def _numbered(game: Game, seed: int, number: int, length: int | None) -> tuple[str, ...]:
+def _balanced(game: Game, seed: int, nth: int) -> State:
+    """The most even of some numbered openings, which are no other pair's candidates.
+
+    The measure is the wins of the side that has fewer, so a dead draw does not count as even.
+    """
+    rng, first = Random(derive(seed, "judge", nth)), nth * _CANDIDATES + 1
+    field: list[tuple[State, Counter[Color | None]]] = [
+        (_numbered(game, seed, first + place, None), Counter()) for place in range(_CANDIDATES)
+    ]
+    for playouts in _HEATS:
+        for state, wins in field:
+            if (more := _playouts(state, playouts, rng)) is None:
+                return field[0][0]
+            wins.update(more)
+        field.sort(key=lambda entry: -min(entry[1][color] for color in Color))
+        del field[len(field) // 2 :]
+    return field[0][0]
+
+
+def _playouts(start: State, count: int, rng: Random) -> Counter[Color | None] | None:
+    """None if one is longer than a match may be. The default `playout` would never give up."""
+    if type(start).playout is not State.playout:
+        return start.playouts(count, rng)
+    wins: Counter[Color | None] = Counter()
+    for _ in range(count):
+        state = start.copy()
+        while state.winner() is None and (moves := state.legal_moves()):
+            if len(state.history) >= MAX_MOVES:
+                return None
+            state.push(rng.choice(moves))
+        wins[state.winner()] += 1
+    return wins
+
+
+def _numbered(game: Game, seed: int, number: int, length: int | None) -> State:
     """Read `number` as digits, each of which picks from the shuffled legal moves.
 
     So different numbers give different openings, with no list of those already used. Without a
@@ -52,7 +95,7 @@ def _numbered(game: Game, seed: int, number: int, length: int | None) -> tuple[s
         if state.is_over():
             state.pop()  # a tiny game: leave the bots something to play
             break
-    return state.history
+    return state
 
 
 @lru_cache(maxsize=1024)  # the pairs of two bots go through the same few positions

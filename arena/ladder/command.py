@@ -11,9 +11,11 @@ import click
 from click.core import ParameterSource
 
 from arena.cli import options as shared
-from arena.errors import InputError
+from arena.errors import InputError, error_prefix
 
 if TYPE_CHECKING:
+    from arena.config.openings import Openings
+    from arena.games import Game
     from arena.ladder.folder import LadderState, Terms
     from arena.tournament.run import Options
 
@@ -56,6 +58,7 @@ def command() -> None:
 @shared.game_option
 @shared.size_option
 @shared.time_option
+@shared.openings_option
 @shared.seed_option
 @ladder_option
 @shared.workers_option
@@ -70,6 +73,7 @@ def add(
     game: str,
     size: int | None,
     time: str,
+    openings: str,
     seed: int,
     out: Path | None,
     sandbox: bool | None,
@@ -79,7 +83,7 @@ def add(
     """Add a version of a bot, play its matches and rate it.
 
     The ladder keeps a frozen copy of the version. The first version that you add sets the ladder's
-    game, size, time and seed.
+    game, size, time, openings and seed.
 
     \b
     Examples:
@@ -96,7 +100,7 @@ def add(
     folder, options = _folder(out), Options(**flags)
     with claimed(folder):
         earlier = LadderState.read(folder)
-        terms = _terms(earlier, game, size, time, seed)
+        terms = _terms(earlier, game, size, time, openings, seed)
         state = replace(earlier or LadderState(folder, terms), sandbox=sandbox)
         candidate = Candidate.of(bot, name, terms.board, sandbox)
         planned = operations.add(state, candidate, one_line(note), matches, Display(folder.name))
@@ -244,7 +248,7 @@ def _no_ladder(folder: Path) -> InputError:
 
 
 def _terms(
-    state: "LadderState | None", game: str, size: int | None, time: str, seed: int
+    state: "LadderState | None", game: str, size: int | None, time: str, openings: str, seed: int
 ) -> "Terms":
     """Those of the first version. Later, an option that is given must agree with them."""
     from arena.games import load_game
@@ -253,7 +257,8 @@ def _terms(
     from arena.players.time_control import TimeControl
 
     if state is None:
-        return Terms(load_game(game, size), TimeControl.parse(time), seed)
+        board = load_game(game, size)
+        return Terms(board, TimeControl.parse(time), seed, _openings(openings, board))
     source, terms = click.get_current_context().get_parameter_source, state.terms
     board = terms.board
     if source("game") is not ParameterSource.DEFAULT:
@@ -271,7 +276,31 @@ def _terms(
         _require_same(state, "--time", terms.time, TimeControl.parse(time))
     if source("seed") is not ParameterSource.DEFAULT:
         _require_same(state, "--seed", terms.seed, seed)
+    if source("openings") is not ParameterSource.DEFAULT:
+        fixed, given = terms.openings, _openings(openings, board)
+        _require_same(state, "--openings", _described(fixed), _described(given))
     return terms
+
+
+def _openings(text: str, board: "Game") -> "Openings":
+    """A book is read at once, and the ladder keeps its lines."""
+    from arena.config.fields import read_openings
+    from arena.config.openings import read_book
+
+    with error_prefix("--openings"):
+        found = read_openings(text)
+        return read_book(found.expanduser(), [board]) if isinstance(found, Path) else found
+
+
+def _described(openings: "Openings") -> str:
+    """Two books of one length differ in their digests."""
+    from arena.seeds import derive
+    from arena.wording import counted
+
+    if not isinstance(openings, list):
+        return str(openings)
+    digest = derive(*map(" ".join, openings))
+    return f"from a book of {counted(len(openings), 'line')} (digest {digest:08x})"
 
 
 def _require_same(state: "LadderState", option: str, fixed: object, given: object) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from arena.config.config import Config
+from arena.config.openings import Openings
 from arena.config.yaml_file import Places
 from arena.errors import InputError, did_you_mean, quoted
 from arena.games import Game
@@ -38,6 +39,7 @@ class Terms:
     board: Game
     time: TimeControl
     seed: int
+    openings: Openings = "auto"
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ class LadderState:
                 board.stored_game(),
                 TimeControl.parse(settings["bots"][ladder.field[0]]["time"]),
                 settings["seed"],
+                settings["openings"],
             )
             begun = store.played() or set_aside_ids(store)  # or else a run pairs anew
             return cls(
@@ -113,7 +116,7 @@ class LadderState:
             format_options={"ladder": {"versions": facts, "budget": asdict(self.budget)}},
             rounds=None,
             matches_per_pairing=2,
-            openings="auto",
+            openings=self.terms.openings,
             boards=(self.terms.board,),
             entrants=self.entrants(),
             withdrawn=self.retired,

@@ -240,11 +240,15 @@ class Rotation:
             self._note(pair, pair.nth % openings if pair.opening is None else pair.opening)
 
     def deal(self, entries: Iterable[Pair | Bye]) -> Iterator[Pair | Bye]:
+        """Pairs in a row to which the format gave one opening still share one."""
+        asked, opening = None, 0
         for entry in entries:
             if isinstance(entry, Pair):
-                opening, had = self._next[entry.board], self._had[_meeting(entry)]
-                while opening in had:
-                    opening = (opening + 1) % self._openings
+                if entry.opening is None or entry.opening != asked:
+                    opening, had = self._next[entry.board], self._had[_meeting(entry)]
+                    while opening in had:
+                        opening = (opening + 1) % self._openings
+                asked = entry.opening
                 self._note(entry, opening)
                 entry = entry._replace(opening=opening)
             yield entry

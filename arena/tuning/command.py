@@ -22,6 +22,7 @@ from arena.cli import options as shared
 @shared.game_option
 @shared.size_option
 @shared.time_option
+@shared.openings_option
 @shared.run_options
 def command(
     bot: str,
@@ -31,6 +32,7 @@ def command(
     game: str,
     size: int | None,
     time: str,
+    openings: str,
     seed: int,
     out: Path | None,
     sandbox: bool | None,
@@ -57,7 +59,7 @@ def command(
     typed = read_ranges(ranges)
     folder, options = out or new_folder("tune"), Options(**flags)
     keys = {"games": [{"name": game, "size": size}], "time": time, "seed": seed, "sandbox": sandbox}
-    config = load_bots(bot, against, keys)
+    config = load_bots(bot, against, keys | {"openings": openings})
     declared = probe_bot(config, config.entrants[0], bot, folder)
     config = with_search(config, declared, typed, matches)
     if against is not None:

@@ -125,6 +125,7 @@ def test_a_duel_takes_the_advice_that_it_gives(arena, tmp_path):
     [
         (["--matches", 3], "must be even"),
         (["--sprt", 10, 0], "elo0 must be less than elo1"),
+        (["--exit-code"], "--exit-code needs a test"),
         (["--size", 9], "swarm has no size 9"),
     ],
 )
@@ -182,3 +183,19 @@ def test_new_rating_settings_rate_the_stored_matches_anew(tmp_path):
         write_tournament(tmp_path, rating={"mu": mu})
         report = build_report([play(tmp_path, workers=1).folder])
         assert report.overall.standings["mu"].mean() == pytest.approx(mu)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("bots", "matches", "said", "status"),
+    [
+        (["mcts(iterations=30)", "random"], 200, "H1 accepted", 0),
+        (["random", "mcts(iterations=30)"], 200, "H0 accepted", 1),
+        (["mcts(iterations=30)", "random"], 2, "1 pair", 1),
+    ],
+)
+def test_the_exit_code_is_0_only_if_h1_is_accepted(arena, bots, matches, said, status):
+    command = ["duel", *bots, "--sprt", 0, 200, "--matches", matches, "--time", "20s"]
+    done = arena(*command, "--exit-code", "--format", "json", status=status)
+    test = json.loads(done.stdout)["duel"]["sprt"]
+    assert said in (f"{test['verdict']} accepted", f"{test['pairs']} pair")
