@@ -1,4 +1,4 @@
-"""The process that checks one upload. Its last line says what failed, as a JSON string."""
+"""The process that checks one upload. Its last line is JSON: what `failed`, or is `lacking`."""
 
 import json
 import os
@@ -10,19 +10,33 @@ from click import unstyle
 
 from arena.check.checkup import Checkup
 from arena.check.text import finding_lines
+from arena.games import Game
+from arena.players.entrant import Entrant, Limits
+from arena.players.process.build import MissingToolchain
+from arena.players.process.sandbox import built
 
 
 def main() -> None:
     entrant, boards, limits = pickle.load(sys.stdin.buffer)
     Thread(target=_end_with_server, daemon=True).start()
+    try:
+        answer = {"failed": _first_fault(entrant, boards, limits)}
+    except MissingToolchain as error:
+        answer = {"lacking": error.tool, "need": error.need}
+    print(f"\n{json.dumps(answer)}", flush=True)  # a game's file or a library may have printed too
+    os._exit(0)  # nothing may follow it
+
+
+def _first_fault(entrant: Entrant, boards: tuple[Game, ...], limits: Limits) -> str:
+    program = entrant.program
+    if program.recipe and not program.problem and (why := built(program, limits, True).problem):
+        return f"It {why}"
     checkup = Checkup(entrant, boards, [entrant.time], limits, exact=True)
-    text = ""
     # The first fault is the one to mend, and the later checks would keep everyone waiting.
     if failed := next((finding for finding in checkup.findings() if finding.faults), None):
         details = (unstyle(line).strip() for line in finding_lines(failed, [])[1:])
-        text = "\n".join([f"It failed the check that it {failed.title}.", *details])
-    print(f"\n{json.dumps(text)}", flush=True)  # a game's file or a library may have printed too
-    os._exit(0)  # nothing may follow it
+        return "\n".join([f"It failed the check that it {failed.title}.", *details])
+    return ""
 
 
 def _end_with_server() -> None:

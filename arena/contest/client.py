@@ -18,6 +18,8 @@ from werkzeug.test import encode_multipart
 
 from arena.contest.limits import MAX_UPLOAD, TOO_LARGE
 from arena.errors import InputError
+from arena.players.program import FOLDER_BOT
+from arena.players.recipe import makefile_in, source_files
 from arena.submissions.archive import MAX_FILES, is_litter_name, is_tool_folder
 
 POLL_SECONDS = 0.1  # at first; it grows with the wait
@@ -49,6 +51,11 @@ class Account:
     def verdict(self, upload: dict[str, Any]) -> dict[str, Any]:
         started = answered = monotonic()
         while upload["state"] == "checking":
+            if reason := upload.get("problem"):
+                raise InputError(
+                    f"your upload is stored, and waits. {reason} The organiser has been told, and "
+                    "your page will show its verdict. You can upload another meanwhile"
+                )
             sleep(min(POLL_SECONDS + (monotonic() - started) / 20, 3))
             try:
                 upload = self._ask(Request(f"{self.site}/submissions/{upload['id']}"))
@@ -85,10 +92,14 @@ class Account:
 
 
 def _packed(path: Path) -> tuple[str, bytes]:
-    """A folder goes as a ZIP, without hidden files, which may hold secrets."""
+    """A folder goes as a ZIP, without hidden files, which may hold secrets, and without what is
+    known to be a product of its Makefile."""
     if not path.exists():
         raise InputError(f"there is no file or folder {path}")
     files = [*_files_under(path)] if path.is_dir() else [path]
+    if path.is_dir() and makefile_in(path) and not (path / FOLDER_BOT).exists():
+        sources = set(source_files(path, (), stranger=False).values())
+        files = [file for file in files if file in sources]
     if len(files) > MAX_FILES:
         raise InputError(f"{path} has more than the limit of {MAX_FILES:,} files")
     if sum(file.stat().st_size for file in files) > MAX_UPLOAD:

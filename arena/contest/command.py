@@ -156,20 +156,22 @@ def status(file: Path, out: Path | None) -> None:
 def collect(file: Path, folder: Path, out: Path | None) -> None:
     """Lay out each entry as it stood at the deadline.
 
-    arena writes DIR/BOT/bot.py for each entrant's last good upload, and DIR/roster.csv, as `arena
-    unpack` does.
+    arena writes the folder DIR/BOT for each entrant's last good upload, and DIR/roster.csv, as
+    `arena unpack` does.
     """
     from arena.contest import organiser
     from arena.contest.registry import Registry
     from arena.contest.settings import Contest
 
     contest = Contest.read(file, out)
-    entries = organiser.collect(contest, Registry(contest.folder, create=False), folder)
+    entries, unbuilt = organiser.collect(contest, Registry(contest.folder, create=False), folder)
     versions = few([upload.version for upload in entries.values()], 10)
     click.echo(printable(f"Collected {counted(len(entries), 'bot')}{versions and ': '}{versions}"))
+    for bot, upload in unbuilt.items():
+        warn(f"{bot}'s last upload is left out. {upload.problem} Install that, and collect again.")
     if contest.deadline and contest.is_open(time()):
         note(f"Entrants can still upload until {contest.when(contest.deadline.timestamp())}.")
-    pattern = folder / "*/bot.py"
+    pattern = f"{folder / '*'}/"
     note(f"The roster is {folder / 'roster.csv'}. In a tournament file, the bots are {pattern}")
 
 
@@ -188,7 +190,7 @@ def submit_command(path: Path, link: str, form: str) -> None:
     """Upload a bot to a contest, and wait for its check.
 
     PATH is a file, a folder or a ZIP. The exit status is 0 if the bot now plays, 1 if it failed the
-    check, and 2 if the upload was refused.
+    check, and 2 if the upload was refused or the server lacks its compiler.
 
     \b
     Example:

@@ -5,6 +5,7 @@ import re
 import shutil
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
@@ -14,7 +15,7 @@ from arena import plugins
 from arena.contest.registry import Registry, Upload
 from arena.contest.settings import Contest
 from arena.contest.uploads import write_code
-from arena.contest.verdicts import judge
+from arena.contest.verdicts import Unbuildable, judge
 from arena.errors import InputError, did_you_mean, quoted
 from arena.report.roster import COLUMNS, Roster, as_typed
 from arena.store.exporter import write_csv
@@ -130,7 +131,8 @@ def status(contest: Contest, registry: Registry) -> Iterator[tuple[str, list[str
 
     yield "Playing", [current[bot].version for bot in bots if bot in current]
     yield "Nothing uploaded", [bot for bot in bots if bot not in last]
-    yield "Being checked", [*dict.fromkeys(upload.bot for upload in registry.waiting())]
+    waiting = (f"{each.bot}: {each.problem}".removesuffix(": ") for each in registry.waiting())
+    yield "Being checked", [*dict.fromkeys(waiting)]
     failed = (last[bot] for bot in bots if bot in last and last[bot].state == "failed")
     yield "Last upload failed", [*map(failure, failed)]
     yield (
@@ -140,8 +142,11 @@ def status(contest: Contest, registry: Registry) -> Iterator[tuple[str, list[str
     yield "Withdrawn", [bot for bot in invited if bot not in bots]
 
 
-def collect(contest: Contest, registry: Registry, folder: Path) -> dict[str, Upload]:
-    """Lay out each entry as it stood at the deadline, and return them."""
+def collect(
+    contest: Contest, registry: Registry, folder: Path
+) -> tuple[dict[str, Upload], dict[str, Upload]]:
+    """Lay out each entry as it stood at the deadline. Returns them, and the uploads that might
+    have been entries but that this machine cannot build."""
     if os.path.lexists(folder) and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} exists already, so nothing was written; name a new folder")
     until = contest.deadline.timestamp() if contest.deadline else float("inf")
@@ -150,7 +155,8 @@ def collect(contest: Contest, registry: Registry, folder: Path) -> dict[str, Upl
         contest = contest.confined()
         for upload in waiting:  # it came in time, whether or not a server is there to check it
             if registry.upload(upload.id).state == "checking":
-                judge(contest, registry, upload)
+                with suppress(Unbuildable):  # one entrant must not hold up everybody's marks
+                    judge(contest, registry, upload)
     invited, rows = registry.entrants(), []
     entries = {
         bot: upload
@@ -158,10 +164,18 @@ def collect(contest: Contest, registry: Registry, folder: Path) -> dict[str, Upl
         if invited[bot] and not contest.has_withdrawn(bot)
     }
     failed = {upload.bot: upload for upload in registry.uploads("state = 'failed'")}
+    unbuilt = {
+        upload.bot: upload
+        for upload in registry.waiting()
+        if upload.at <= until and not contest.has_withdrawn(upload.bot)
+        if upload.bot not in entries or entries[upload.bot].id < upload.id
+    }
     for bot, name, id_ in registry.members():
         problem = "" if bot in entries else "uploaded nothing in time"
         if problem and bot in failed:
             problem = f"no upload passed the check: {one_line(failed[bot].problem)}"
+        if bot in unbuilt:
+            problem = f"an upload could not be checked: {unbuilt[bot].problem}"
         rows.append([bot, name, id_, "", "withdrawn" if contest.has_withdrawn(bot) else problem])
     folder.absolute().parent.mkdir(parents=True, exist_ok=True)
     draft = Path(mkdtemp(prefix=".collecting-", dir=folder.absolute().parent))
@@ -173,4 +187,4 @@ def collect(contest: Contest, registry: Registry, folder: Path) -> dict[str, Upl
         draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
-    return entries
+    return entries, unbuilt

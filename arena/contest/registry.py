@@ -50,7 +50,7 @@ class Upload:
     digest: str
     state: str
     number: int | None
-    problem: str
+    problem: str  # why it failed; or, while it is `checking`, why it has to wait
 
     @property
     def version(self) -> str:
@@ -177,6 +177,11 @@ class Registry:
         """That of the version which has this code already, or 0."""
         query = "SELECT max(number) FROM uploads WHERE bot = ? AND digest = ?"
         return self.number(query, upload.bot, upload.digest)
+
+    def keep_waiting(self, upload: Upload, reason: str) -> None:
+        query = "UPDATE uploads SET problem = ? WHERE id = ? AND state = 'checking'"
+        with self.transaction():
+            self.db.execute(query, (reason, upload.id))
 
     def settle(self, upload: Upload, problem: str) -> Upload:
         """In a transaction. The first verdict stands, and code that failed is not kept."""

@@ -14,6 +14,7 @@ from arena.config.reader import config_of
 from arena.config.yaml_file import read_document
 from arena.errors import ArenaError, InputError, quoted
 from arena.players.entrant import Limits
+from arena.players.process.build import MissingToolchain
 from arena.players.process.sandbox import prepared
 from arena.players.program import Program
 from arena.players.time_control import TimeControl
@@ -89,6 +90,8 @@ class Contest:
         programs.append(Program(use="", folder=folder, base=folder, stranger=True))
         try:
             limits = prepared(config.limits, programs, folder, config.base)
+        except (InputError, MissingToolchain):  # of building the organiser's own bots
+            raise
         except ArenaError as error:
             cause = str(error).rpartition("\n")[0]  # its last line offers --no-sandbox
             raise ArenaError(f"a contest runs uploads only in the sandbox, but {cause}") from None

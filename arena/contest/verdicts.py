@@ -25,9 +25,24 @@ RETRY_SECONDS = 10  # after a failure that was not the upload's; it doubles each
 LONGEST_WAIT = 600
 
 
+class Unbuildable(ArenaError):
+    """This machine lacks an upload's toolchain, so the upload goes on waiting."""
+
+    def __init__(self, tool: str, need: str) -> None:
+        super().__init__(f"Building it on the server {need}.")
+        self._tool, self._found = tool, shutil.which(tool)
+
+    def still_holds(self) -> bool:
+        return shutil.which(self._tool) == self._found
+
+
 def judge(contest: Contest, registry: Registry, upload: Upload) -> None:
     """Store its verdict. Code that has passed before passes at once."""
-    problem = "" if registry.number_of(upload) else _problem(contest, registry, upload)
+    try:
+        problem = "" if registry.number_of(upload) else _problem(contest, registry, upload)
+    except Unbuildable as error:
+        registry.keep_waiting(upload, str(error))
+        raise
     with registry.transaction():
         registry.settle(upload, problem)
         if problem and registry.code(upload) is None:
@@ -47,7 +62,9 @@ def _problem(contest: Contest, registry: Registry, upload: Upload) -> str:
         said = checker.stdout.read().decode(errors="replace").rstrip().rpartition("\n")[2]
         if checker.wait():
             raise ArenaError(said or "its process was killed")
-    return for_entrant(json.loads(said).encode(errors="replace").decode(), registry, upload)
+    if "lacking" in (answer := json.loads(said)):
+        raise Unbuildable(answer["lacking"], answer["need"])
+    return for_entrant(answer["failed"].encode(errors="replace").decode(), registry, upload)
 
 
 def for_entrant(text: str, registry: Registry, upload: Upload) -> str:
@@ -66,6 +83,9 @@ class Checks:
         self._busy: set[str] = set()
         self._last_turn: dict[str, float] = {}
         self._retries: dict[int, tuple[float, float]] = {}  # by upload: when, and after what wait
+        self._unbuildable: dict[
+            int, Unbuildable
+        ] = {}  # a build is too dear to try on the off chance
         for _ in range(threads):
             Thread(target=self._work, daemon=True).start()
 
@@ -87,6 +107,8 @@ class Checks:
             return upload
 
     def _is_due(self, upload: Upload) -> bool:
+        if (lack := self._unbuildable.get(upload.id)) and lack.still_holds():
+            return False
         at, _ = self._retries.get(upload.id, (0, 0))
         return upload.bot not in self._busy and at <= monotonic()
 
@@ -102,6 +124,9 @@ class Checks:
         """One that cannot be checked holds up none of its entrant's later ones."""
         try:
             judge(self._contest(), self._registry, upload)
+        except Unbuildable as lack:
+            self._unbuildable[upload.id] = lack
+            self._observer.warn(f"{upload.bot}'s upload waits. {lack}")
         except Exception as error:
             _, waited = self._retries.get(upload.id, (0, 0))
             wait = min(2 * waited or RETRY_SECONDS, LONGEST_WAIT)

@@ -140,9 +140,12 @@ def _identify(use: str, base: Path, dir: str, root: str) -> Entrant:
             if path.name in MAKEFILES:
                 return _made(use, path)
             raise InputError(f"{use} is not a Python file; for an engine write {ENGINE}{use}")
-        if not os.path.lexists(path / FOLDER_BOT) and (makefile := makefile_in(path)):
+        entrant = _file(use, path / FOLDER_BOT, "", base)
+        if os.path.lexists(path / FOLDER_BOT) or not is_folder(path):
+            return entrant
+        if makefile := makefile_in(path):
             return _made(use, makefile)
-        return _file(use, path / FOLDER_BOT, "", base)
+        return entrant.with_problem(f"{use} has no {FOLDER_BOT} or Makefile")
     if ":" in use:
         return _module(use, use.rpartition(":")[2], use, folder, root)
     try:

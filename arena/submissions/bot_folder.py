@@ -1,4 +1,4 @@
-"""From what one student handed in to the files of a folder with a bot.py."""
+"""From what one student handed in to the files of a folder with a bot.py or a Makefile."""
 
 import re
 import sys
@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 
 from arena.errors import InputError
 from arena.players.program import FOLDER_BOT
+from arena.players.recipe import MAKEFILES, PRODUCT
 from arena.submissions.archive import (
     MAX_ZIPS,
     Files,
@@ -23,6 +24,7 @@ from arena.submissions.source import PythonFile, imported_by, read_sources
 from arena.wording import few, one_line
 
 BOT = PurePosixPath(FOLDER_BOT)
+ENTRIES = (FOLDER_BOT, *MAKEFILES)  # a folder with one of these is a bot
 # Canvas adds -1 to a name that it has seen before, or after -7 a UUID. Browsers add (1).
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _COPY = re.compile(
@@ -50,6 +52,10 @@ class BotFolder:
     size: int  # of all that was read
     is_past_limit: bool
 
+    @property
+    def has_bot(self) -> bool:
+        return any(str(path) in ENTRIES for path in self.files)
+
 
 def bot_folder(members: Sequence[Member], reader: Reader, in_order: bool = False) -> BotFolder:
     """`in_order` says that later uploads come last among the members."""
@@ -62,8 +68,8 @@ def bot_folder(members: Sequence[Member], reader: Reader, in_order: bool = False
         is_past_limit = isinstance(error, PastLimit)
         if not reader.problems or is_past_limit:  # else it is a mere consequence
             reader.problems.append(str(error))
-        # For the organiser to look at. Without a bot.py nothing enters by mistake.
-        files = _set_aside(_without_top(files))
+        # For the organiser to look at. Without one of the `ENTRIES` nothing enters by mistake.
+        files = _set_aside(_without_top(files), ENTRIES)
     problem = one_line("; ".join(reader.problems[:3]))
     notes = tuple(map(one_line, reader.notes))
     return BotFolder(files, problem, notes, reader.size, is_past_limit)
@@ -76,7 +82,8 @@ def _opened(files: Files, reader: Reader, in_order: bool) -> Files:
         zips = [path for path in files if path.suffix.lower() == ".zip"]
         if not zips:
             break
-        if any(source.bots for source in _likely(_sources(files))):
+        sources = _sources(files)
+        if any(source.bots for source in _likely(sources)) or _makefiles(files, sources):
             reader.notes.append(f"did not open {few(zips)}, as there is a bot outside")
             break
         if depth == MAX_ZIPS:
@@ -149,6 +156,8 @@ def _likely(sources: list[PythonFile]) -> list[PythonFile]:
 def _arranged(files: Files, reader: Reader) -> Files:
     files = _without_top(files)
     sources = _sources(files)
+    if makefiles := _makefiles(files, sources):
+        return _to_build(files, makefiles)
     bot = _choose(sources, files, reader)
     used = imported_by(bot, sources)
     reader.problems += [source.error for source in used if source.error]
@@ -163,6 +172,27 @@ def _arranged(files: Files, reader: Reader) -> Files:
     if BOT in others and any("bot" in source.packages for source in used):
         raise InputError(f"the bot is in {bot.path}, but imports a helper that is called {BOT}")
     return {BOT: files[bot.path]} | _alias(bot, used, others) | _set_aside(others)
+
+
+def _makefiles(files: Files, sources: list[PythonFile]) -> list[PurePosixPath]:
+    """The topmost, unless the bot is in Python: such a project may have one for its chores."""
+    found = [path for path in files if path.name in MAKEFILES]
+    depth = min((len(path.parts) for path in found), default=0)
+    is_python = any(
+        source.bots
+        or source.path.name.lower() == FOLDER_BOT
+        or (source.error and b"choose_move" in files[source.path])
+        or len(source.path.parts) < depth
+        for source in _likely(sources)
+    )
+    return [] if is_python else [path for path in found if len(path.parts) == depth]
+
+
+def _to_build(files: Files, makefiles: list[PurePosixPath]) -> Files:
+    if len(folders := {path.parent for path in makefiles}) > 1:
+        raise InputError(f"has several bots, and none is clearly the entry: {few(makefiles)}")
+    files = _set_aside(_rooted(files, folders.pop()))
+    return {path: data for path, data in files.items() if str(path) != PRODUCT}
 
 
 def _choose(sources: list[PythonFile], files: Files, reader: Reader) -> PythonFile:
@@ -255,9 +285,9 @@ def _rooted(files: Files, root: PurePosixPath) -> Files:
     return placed
 
 
-def _set_aside(files: Files) -> Files:
-    """With another name for a bot.py that is not the bot."""
+def _set_aside(files: Files, names: Sequence[str] = (FOLDER_BOT,)) -> Files:
+    """With another name for each of these, as it is not the bot."""
     return {
-        path.with_name(f"{path.name}.txt") if str(path).lower() == FOLDER_BOT else path: data
+        path.with_name(f"{path.name}.txt") if str(path).lower() in names else path: data
         for path, data in files.items()
     }

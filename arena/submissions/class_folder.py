@@ -22,7 +22,7 @@ from arena.origin import CLASS_MARK, SUBMISSION_MARK
 from arena.report.roster import COLUMNS, Roster, Row, read_roster
 from arena.store.writer import locked
 from arena.submissions import archive, folder_names
-from arena.submissions.bot_folder import BOT, BotFolder, bot_folder
+from arena.submissions.bot_folder import ENTRIES, BotFolder, bot_folder
 from arena.submissions.download import Download, read_download
 from arena.submissions.folder_names import Entry
 from arena.submissions.sites import Submission
@@ -151,7 +151,7 @@ def _draft(
         change = Change.EDITED
     elif new in known[: known.index(now)]:
         change = Change.OLDER
-    elif BOT not in made.files and (place / BOT).exists():
+    elif not made.has_bot and any((place / name).exists() for name in ENTRIES):
         change = Change.NO_BOT
     else:
         change = Change.NOT_NEW if only_new else Change.REPLACED

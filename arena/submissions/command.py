@@ -33,8 +33,8 @@ def command(file: Path, out: Path, only_new: bool, replace: tuple[str, ...]) -> 
     """Unpack a course site's download into bots and a roster.
 
     Give a ZIP from Canvas, Moodle, Blackboard or Gradescope, or any ZIP that has a folder or a ZIP
-    for each student. arena writes DIR/STUDENT/bot.py for each student, and DIR/roster.csv. It runs
-    none of the students' code.
+    for each student. arena writes the folder DIR/STUDENT for each student, with a bot.py or a
+    Makefile, and DIR/roster.csv. It runs and builds none of the students' code.
 
     You can unpack a later download into the same DIR. A resubmission replaces the earlier version,
     unless you have edited that student's folder. The earlier version moves to DIR/.replaced.
@@ -66,7 +66,7 @@ def command(file: Path, out: Path, only_new: bool, replace: tuple[str, ...]) -> 
         warn(warning)
     if counts["held back"]:
         note("To use the downloaded version of a bot that was held back, add --replace BOT.")
-    note(f"The roster is {out / ROSTER}. In a tournament file, the bots are {out / '*/bot.py'}")
+    note(f"The roster is {out / ROSTER}. In a tournament file, the bots are {out / '*'}/")
 
 
 def _told(outcome: "Outcome", is_first: bool) -> list[str]:

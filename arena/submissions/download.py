@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 
 from arena.errors import InputError
 from arena.players.program import FOLDER_BOT
+from arena.players.recipe import MAKEFILES
 from arena.submissions.archive import (
     MAX_BYTES,
     Member,
@@ -101,7 +102,9 @@ def _site_of(members: Iterable[Member]) -> Site | None:
 
 def _is_one_student(members: Sequence[Member]) -> bool:
     """A lone folder is a student's, and not the class's, if its one bot lies directly in it."""
-    bots = [member.path for member in handed_in(members) if member.path.name == FOLDER_BOT]
+    paths = [member.path for member in handed_in(members)]
+    bots = [path for path in paths if path.name == FOLDER_BOT]
+    bots = bots or [path for path in paths if path.name in MAKEFILES]
     return [len(path.parts) for path in bots] == [2]
 
 
@@ -134,7 +137,11 @@ def _download_among(contents: dict[str, list[Member]]) -> str | None:
             return name
     # Students' own folders have code at the top, or share names such as src.
     code = {
-        name: {_top(m) for m in members if m.path.suffix.lower() in (".py", ".zip")}
+        name: {
+            _top(m)
+            for m in members
+            if m.path.suffix.lower() in (".py", ".zip") or m.path.name in MAKEFILES
+        }
         for name, members in contents.items()
     }
     names = [top for own in code.values() for top in own]

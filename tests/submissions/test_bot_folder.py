@@ -194,7 +194,7 @@ def test_renamed_and_moved_files_still_find_each_other_in_a_match(tmp_path):
         files |= canvas(name, number, own)
     unpacked(tmp_path, files)
     assert [row["problem"] for row in roster(tmp_path)] == [""] * len(students)
-    write_tournament(tmp_path, bots=["./class/*/bot.py"], format="swiss", rounds=1)
+    write_tournament(tmp_path, bots=["./class/*/"], format="swiss", rounds=1)
     played = records(play(tmp_path, workers=1).folder)
     assert {record.black for record in played} == set(students)
     assert {record.end for record in played} == {"rules"}

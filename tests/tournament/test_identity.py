@@ -15,7 +15,19 @@ from arena.report.report import build_report
 from tests.conftest import needs
 from tests.processes import play, played, records, write
 from tests.tournament.clusters import PRIVATE, Cluster
-from tests.toys import bot, editor, enter, late, reads, refusal, run, said, saves, versions
+from tests.toys import (
+    C_ENGINE,
+    bot,
+    editor,
+    enter,
+    late,
+    reads,
+    refusal,
+    run,
+    said,
+    saves,
+    versions,
+)
 
 AGAINST_AN_EDITOR = ["ada.py", "editor.py"]
 RESULTS = "results/cup"
@@ -159,6 +171,7 @@ def test_the_marks_tell_of_a_resubmission_that_no_run_has_seen(arena, tmp_path, 
 def far_cluster(tmp_path, monkeypatch):
     """The address of a cluster whose only worker finds the folder `project` empty."""
     (tmp_path / "project").mkdir()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "far-cache"))
     with closing(Cluster(tmp_path / "dask")) as cluster:
         monkeypatch.setenv("PYTHONPATH", str(cluster.folder))
         cluster.start_scheduler()
@@ -169,6 +182,21 @@ def far_cluster(tmp_path, monkeypatch):
         cluster.started.append(subprocess.Popen(command, cwd=cluster.folder, process_group=0))
         yield cluster.address
         assert cluster.strays.read_text() == ""
+
+
+@pytest.mark.cluster
+@needs("bwrap")
+@needs("cc")
+def test_a_worker_builds_from_the_source(far_cluster, arena, tmp_path):
+    project = tmp_path / "project"
+    makefile = f"bot:\n\tcc -o bot *.c\n\techo $$XDG_CACHE_HOME >> {tmp_path / 'builds'}\n"
+    files = {"Makefile": makefile, "main.c": C_ENGINE, "plan.c": "int number() { return 3; }"}
+    enter(project, ["./ada/", "two.py"], {f"ada/{name}": text for name, text in files.items()})
+    command = "run", "project/cup.yaml", "--out", project / RESULTS, "--cluster", far_cluster
+    arena(*command, env={"XDG_CACHE_HOME": str(project / "cache")})
+    assert versions(project / RESULTS) == [[3]]
+    builders = (tmp_path / "builds").read_text().splitlines()
+    assert builders == [str(project / "cache"), str(tmp_path / "far-cache")]
 
 
 @pytest.mark.cluster

@@ -49,8 +49,10 @@ class MissingToolchain(ArenaError):
 
     def __init__(self, program: Program, tool: str) -> None:
         self.tool = tool = printable(tool[:100])
-        lack = "the sandbox does not show" if shutil.which(tool) else "is not installed"
-        super().__init__(f"building {program.use} needs {tool}, which {lack}")
+        is_hidden = "/" not in tool and shutil.which(tool)
+        lack = "the sandbox does not show" if is_hidden else "is not installed"
+        self.need = f"needs {tool}, which {lack}"
+        super().__init__(f"building {program.use} {self.need}")
 
 
 def build(program: Program, confinement: Confinement | None, again: bool = False) -> Build:
