@@ -148,6 +148,7 @@ def test_a_failed_build_shows_the_first_error(tmp_path, arena):
         ({"Makefile": "bot:\n    cc main.c\n"}, "Makefile:2: *** missing separator"),
         ({"Makefile": "all:\n\ttrue\n", "bot": "#!/bin/sh\n"}, "made no executable ./bot"),
         ({"Makefile": "bot:\n\t./generate\n"}, "./generate"),
+        ({"Makefile": f"bot:\n\tmkdir -p {('a' * 200 + '/') * 25}\n"}, "cannot be measured"),
     ],
 )
 def test_other_ways_to_fail(files, told):

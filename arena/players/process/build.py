@@ -20,6 +20,7 @@ from tempfile import mkdtemp
 
 from arena.atomic import write_atomically
 from arena.errors import ArenaError, InputError
+from arena.players.folders import is_file
 from arena.players.makeup import Reading, digest_of
 from arena.players.process import supervisor, tree
 from arena.players.process.journal import Journal
@@ -63,15 +64,15 @@ def build(program: Program, confinement: Confinement | None, again: bool = False
     copy = recipe.copy(confined=confinement is not None)
     with _locked(recipe.place):
         done = Build.of(copy)
-        if done and (copy / PRODUCT).exists() and not (again and done.problem):
+        if done and is_file(copy / PRODUCT) and not (again and done.problem):
             return done
         _remove_unused(recipe.place.parent)
         copy.with_suffix(".json").unlink(missing_ok=True)
-        supervisor.remove_folder(str(copy))
+        _discard(copy)
         try:
             done = _make(program, recipe, copy, confinement)
         except BaseException:
-            supervisor.remove_folder(str(copy))
+            _discard(copy)
             raise
         if done.problem:
             _leave_problem(copy, done.problem)
@@ -88,6 +89,12 @@ def _locked(place: Path) -> Iterator[None]:
     with (place / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
+
+
+def _discard(copy: Path) -> None:
+    """It is moved first, since a build can nest folders too deeply to be removed."""
+    if copy.exists():
+        supervisor.remove_folder(str(copy.rename(mkdtemp(dir=copy.parent))))
 
 
 def _remove_unused(builds: Path) -> None:
@@ -116,7 +123,7 @@ def _make(program: Program, recipe: Recipe, copy: Path, confinement: Confinement
         return replace(done, problem=FAILED + _first_error(lines, ended))
     if confinement:
         _remove_ways_out(copy)
-    if not (copy / PRODUCT).is_file() or not os.access(copy / PRODUCT, os.X_OK):
+    if not is_file(copy / PRODUCT) or not os.access(copy / PRODUCT, os.X_OK):
         cause = f"the default target of its {recipe.makefile.name} made no executable ./{PRODUCT}"
         return replace(done, problem=FAILED + cause)
     read = list(done.sources) if reading.blind else done.sources_among(reading.read.values())
@@ -192,8 +199,11 @@ def _watch(process: subprocess.Popen[bytes], copy: Path, room: int) -> tuple[byt
             due = seconds + _TICK
             if tree.memory(tree.descendants(process.pid), MAX_MEMORY) > MAX_MEMORY:
                 return printed, f"it used more than {MAX_MEMORY >> 20} MB of memory"
-            if _size(copy) > room:
-                return printed, f"it wrote more than {MAX_WRITTEN >> 20} MB"
+            try:
+                if _size(copy) > room:
+                    return printed, f"it wrote more than {MAX_WRITTEN >> 20} MB"
+            except OSError as error:
+                return printed, f"it made a folder that cannot be measured ({error.strerror})"
         if has_ended and not more:
             return printed, ""
 
@@ -202,7 +212,7 @@ def _entries(copy: Path) -> Iterator[tuple[Path, os.stat_result]]:
     """All that is in it, without following links."""
     folders = [copy]
     for folder in folders:
-        with suppress(OSError):  # the build may be removing it
+        with suppress(FileNotFoundError, NotADirectoryError):  # the build may be removing it
             for path in folder.iterdir():
                 yield path, (status := path.lstat())
                 folders += [path] if stat.S_ISDIR(status.st_mode) else []
@@ -251,9 +261,8 @@ def _first_error(lines: list[str], code: int) -> str:
 
 def _leave_problem(copy: Path, problem: str) -> None:
     """In place of the product, so that whatever starts the bot is told why it cannot."""
-    supervisor.remove_folder(str(copy))
-    copy.mkdir(exist_ok=True)
-    (copy / PRODUCT).unlink(missing_ok=True)
+    _discard(copy)
+    copy.mkdir()
     script = f"#!/bin/sh\nprintf '%s\\n' {shlex.quote(f'It {problem}')} >&2\nexit 2\n"
     (copy / PRODUCT).write_text(script, "utf-8")
     (copy / PRODUCT).chmod(0o700)
