@@ -18,7 +18,7 @@ Openings = str | int | list[list[str]]  # "auto", "balanced", "none", so many mo
 # The playouts that each candidate gets in each heat, after which the less even half drop out.
 # The work is fixed and seeded, so that every machine and every resumed run chooses alike.
 _HEATS = (16, 16, 32)
-_CANDIDATES = 2 ** len(_HEATS)
+CANDIDATES = 2 ** len(_HEATS)
 
 
 def choose_opening(openings: Openings, game: Game, seed: int, nth: int) -> tuple[str, ...]:
@@ -52,9 +52,9 @@ def _balanced(game: Game, seed: int, nth: int) -> State:
 
     The measure is the wins of the side that has fewer, so a dead draw does not count as even.
     """
-    rng, first = Random(derive(seed, "judge", nth)), nth * _CANDIDATES + 1
+    rng, first = Random(derive(seed, "judge", nth)), nth * CANDIDATES + 1
     field: list[tuple[State, Counter[Color | None]]] = [
-        (_numbered(game, seed, first + place, None), Counter()) for place in range(_CANDIDATES)
+        (_numbered(game, seed, first + place, None), Counter()) for place in range(CANDIDATES)
     ]
     for playouts in _HEATS:
         for state, wins in field:
