@@ -25,6 +25,7 @@ from arena.players.copies import (
     spare_files,
 )
 from arena.players.entrant import Entrant, Limits
+from arena.players.failure import BotFailure
 from arena.players.folders import is_file, resolve
 from arena.players.lookup import entry_of, find_bot
 from arena.players.makeup import ENTRY, Makeup, digest_of, digest_or_absent, shown
@@ -57,7 +58,10 @@ class Candidate:
                 f"nothing was added: {found.name} is given a key, token, secret or password, which "
                 "a ladder would have to store. Have the bot read it from an environment variable"
             )
-        limits = prepared(Limits(sandbox=sandbox), [found.program])
+        try:
+            limits = prepared(Limits(sandbox=sandbox), [found.program])
+        except BotFailure as failure:
+            raise InputError(f"nothing was added: {failure}") from None
         entrant, problem = rehearsed(found, [board], limits)
         if problem:
             raise InputError(f"nothing was added: {entrant.name} {problem}")

@@ -131,14 +131,29 @@ def test_an_edit_during_a_run_leaves_that_run_alone(tmp_path):
     assert versions(run(tmp_path)) == [[3]] and Path("ada/plan.c").read_text() == plan(8)
 
 
-def test_a_failed_build_shows_the_first_error(tmp_path, arena):
+def test_a_failed_build_shows_the_first_error(tmp_path):
     ada(**{"plan.c": "#warning harmless\nint number(void) { return nine; }\nint b = ten;\n"})
     cup(tmp_path)
     told = refusal(tmp_path)
     assert "ada does not build" in told and "\n    plan.c:2:" in told and "nine" in told
     assert not any(word in told for word in ("harmless", "ten;", ".cache"))
-    checked = arena("check", "./ada/", *HIGH, "--no-sandbox", status=1).stdout
-    assert "does not build" in checked and "plan.c:2:" in checked
+
+
+@slow
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        (["check", "./ada/", *HIGH], 1),
+        (["check", "cup.yaml"], 1),
+        (["play", "swarm", "--against", "./ada/"], 1),
+        (["ladder", "add", "./ada/", *HIGH], 2),
+    ],
+)
+def test_every_command_shows_the_error(tmp_path, arena, command, status):
+    ada("nine")
+    cup(tmp_path)
+    done = arena(*command, status=status)
+    assert all(words in done.stdout + done.stderr for words in ("does not build", "plan.c:1:"))
 
 
 @pytest.mark.parametrize(

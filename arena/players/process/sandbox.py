@@ -16,6 +16,7 @@ from pathlib import Path
 from arena.errors import ArenaError
 from arena.origin import data_folder
 from arena.players.entrant import Limits
+from arena.players.failure import BotFailure, End
 from arena.players.folders import PACKAGE_FOLDERS
 from arena.players.process.build import build
 from arena.players.program import Program, bot_environment
@@ -56,7 +57,10 @@ _CONTAINERS = {
 def prepared(limits: Limits, programs: Sequence[Program], *private: Path) -> Limits:
     """Get ready to run these programs: build those that have a Makefile, and make sure of the
     sandbox if any is to be confined. It is told what no bot may see: these folders, the working
-    directory and each other's code. Raises `MissingToolchain`."""
+    directory and each other's code.
+
+    Raises `MissingToolchain`, and `BotFailure` if the only program does not build. Among several,
+    such a one is a bot that cannot start."""
     if any(map(limits.confines, programs)):
         require_sandbox()
         rivals = (each.files[0] for each in programs if (each.source or each.recipe) and each.files)
@@ -69,7 +73,9 @@ def prepared(limits: Limits, programs: Sequence[Program], *private: Path) -> Lim
         from loky import cpu_count  # slow to import
 
         with ThreadPool(min(len(made), cpu_count())) as threads:
-            threads.map(partial(built, limits=limits, again=True), made, chunksize=1)
+            builds = threads.map(partial(built, limits=limits, again=True), made, chunksize=1)
+        if len(programs) == 1 and builds[0].problem:
+            raise BotFailure(End.CRASH, f"{made[0].use} {builds[0].problem}")
     return limits
 
 
