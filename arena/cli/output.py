@@ -28,6 +28,9 @@ class _Stream(io.FileIO):
             if self.stops:
                 raise Unread from None
             return len(data)
+        except OSError:
+            self.dropped, self.stops = OSError, False  # or Python would fail again as it exits
+            raise
 
 
 def guard_streams() -> None:

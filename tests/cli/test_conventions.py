@@ -153,3 +153,9 @@ def test_a_dependencys_warning_is_not_shown(arena, tmp_path):
     path = {"PYTHONPATH": str(tmp_path)}
     assert arena("games", env=path).stderr == ""
     assert "soon" in arena("games", env=path | {"PYTHONWARNINGS": "default"}).stderr
+
+
+def test_output_to_a_full_disk_fails_once_and_plainly():
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([*ARENA, "games"], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (1, "Error: [Errno 28] No space left on device\n")
