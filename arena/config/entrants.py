@@ -1,6 +1,7 @@
 """From the entries under `bots` to the field, with patterns expanded."""
 
 import glob
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,11 +14,13 @@ from arena.config.fields import read_name
 from arena.config.model import BotEntry
 from arena.errors import InputError
 from arena.games import Game
+from arena.origin import SUBMISSION_MARK
 from arena.players import ugi
 from arena.players.entrant import Entrant
 from arena.players.folders import is_folder
 from arena.players.lookup import ENGINE, engine_spec, locate, split_bot_spec
 from arena.players.program import FOLDER_BOT, Program
+from arena.players.recipe import MAKEFILES
 from arena.wording import MAX_NAME, is_name
 
 _NO_BOTS = ("__init__.py", "__pycache__", "__MACOSX")
@@ -127,6 +130,15 @@ def check_engine_params(entrant: Entrant, boards: tuple[Game, ...]) -> None:
             raise InputError(f"an engine's parameter {key!r} must be one value on one line")
 
 
+def _is_no_bot(path: Path) -> bool:
+    """The roster already says what a submission without a bot lacks."""
+
+    def has(*names: str) -> bool:
+        return any(os.path.lexists(path / name) for name in names)
+
+    return path.name in _NO_BOTS or (has(SUBMISSION_MARK) and not has(FOLDER_BOT, *MAKEFILES))
+
+
 def _expand(spec: str, base: Path) -> list[str]:
     use, _ = split_bot_spec(spec)
     file = re.fullmatch(r"(.*\.py)(:\w+)?", use, re.IGNORECASE | re.DOTALL)
@@ -135,7 +147,7 @@ def _expand(spec: str, base: Path) -> list[str]:
         return [spec]
     any_case = pattern[:-3] + ".[pP][yY]" if file else pattern
     paths = sorted(glob.glob(any_case, root_dir=base, recursive=True))  # noqa: PTH207 (may be absolute)
-    bots = [str(Path(path)) for path in paths if Path(path).name not in _NO_BOTS]
+    bots = [str(Path(path)) for path in paths if not _is_no_bot(base / path)]
     if not bots:
         raise InputError(f"no file matches {pattern} in {base}")
     ending = ("" if file else "/") + rest + spec[len(use) :]

@@ -111,7 +111,7 @@ def test_an_odd_file_gets_a_sensible_name_or_a_reason(tmp_path):
         "sub/greedy.py": "this and greedy; rename sub/greedy.py",
         "gone": "is a link that leads to no file",
         "roster.csv": "is not a folder",
-        "\ufffd": r"\udcff/bot.py",
+        "\ufffd": r"\udcff/ has no bot.py or Makefile",
     }
     assert field.keys() - playing == reasons.keys()
     assert not [name for name, reason in reasons.items() if reason not in field[name]]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from arena.config.reader import load_config
 from tests.conftest import needs
 from tests.submissions.downloads import BOT, canvas, roster, tree, unpacked, zipped
 from tests.toys import C_ENGINE, enter, run, versions
@@ -46,6 +47,18 @@ def test_two_projects_are_not_guessed_between_and_replace_no_bot(tmp_path):
 def test_a_lone_folder_with_a_makefile_is_a_student(tmp_path):
     unpacked(tmp_path, under("ada"))
     assert set(tree(tmp_path / "class/ada")) == {*MADE}
+
+
+def test_a_submission_without_a_bot_is_not_entered(tmp_path):
+    unpacked(tmp_path, under("ada") | {"ben/bot.py": BOT, "eve/report.pdf": ""})
+    (tmp_path / "class/mine").mkdir()
+    enter(tmp_path, ["./class/*/"])
+    assert (tmp_path / "class/eve").is_dir()
+    assert [bot.name for bot in load_config(tmp_path / "cup.yaml").entrants] == [
+        "ada",
+        "ben",
+        "mine",
+    ]
 
 
 @needs("bwrap")
