@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arena.cli import options as shared
+from arena.cli.output import note
 
 if TYPE_CHECKING:
     from arena.config.config import Config
@@ -93,7 +94,7 @@ def _random_moves(config: "Config", spec: str, folder: Path, fresh: bool) -> int
         return int(earlier.settings["balance"]["random_moves"])
     if black.program.use in ("random", "mcts"):  # on a tiny board they may agree by chance
         return 0
-    limits = Plan(config, config.entrants, config.limits).sandboxed(folder).limits
+    limits = Plan(config, config.entrants, config.limits).sandboxed(folder, note).limits
     seen = set()
     for seed in range(TRIALS):
         job = Job(game=config.boards[0], black=black, white=white, seed=seed, limits=limits)

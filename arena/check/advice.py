@@ -16,6 +16,7 @@ from arena.players.program import Program
 from arena.wording import few
 
 _MOVES_SHOWN = 100
+TRY_AGAIN = "Fix that, and run the check again."
 RULES = (
     "In a sandbox a bot sees only its own files and the installed packages, writes only in the "
     "temporary folder, and has no network, no home folder and none of your environment variables."
@@ -29,7 +30,7 @@ def for_failure(entrant: Entrant, failed: ScenarioFailed) -> str:
     if failed.is_unclaimed:
         return "Add the game to the bot's `games`, or do not enter the bot for it."
     if state is None:
-        return _for_start(is_engine, end is End.TIMEOUT)
+        return TRY_AGAIN if entrant.program.problem else _for_start(is_engine, end is End.TIMEOUT)
     if end is End.TIMEOUT and is_engine:
         return (
             "Answer both 'go movetime MS' and 'go p1time MS p2time MS p1inc MS p2inc MS' with "
@@ -102,7 +103,7 @@ def _for_start(is_engine: bool, late: bool) -> str:
             "Do less work at import and in __init__. Put code that should run only in a script "
             'under: if __name__ == "__main__":'
         )
-    return "Fix that, and run the check again."
+    return TRY_AGAIN
 
 
 def has_sandbox() -> bool:

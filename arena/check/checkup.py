@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from textwrap import dedent
 
 from arena import plugins
 from arena.check import advice
@@ -24,6 +25,7 @@ from arena.players.failure import End
 from arena.players.process.cache import ProcessCache
 from arena.players.process.client import IN_SANDBOX, TimedMove
 from arena.players.process.probe import Probe, run_probe
+from arena.players.process.sandbox import build_problem
 from arena.players.time_control import TimeControl, write_seconds
 
 QUICK = TimeControl(0.02)  # for the checks that are not about the clock
@@ -147,6 +149,9 @@ class Checkup:
         self._boards = [board for board in self._boards if game and board.name != game.name]
 
     def _starts(self, game: Game) -> bool:
+        if problem := build_problem(self._entrant.program, self._limits):
+            cause, _, errors = problem.partition("\n")
+            raise Fault(cause, advice.TRY_AGAIN, output=dedent(errors), is_final=True)
         try:
             Scenario(game, turns=0).play(self._entrant, self._pace, self._limits, self._cache)
         except ScenarioFailed as failed:

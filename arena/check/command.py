@@ -168,7 +168,7 @@ def check_field(file: str, sandbox: bool | None) -> bool:
     plan = Plan.of(load_tournament(file))
     if sandbox is not None:
         plan = replace(plan, limits=replace(plan.limits, sandbox=sandbox))
-    plan = plan.sandboxed()
+    plan = plan.sandboxed(None, note)
     require_sound(plan.config.boards)
 
     def examine(side: Entrant) -> list[Finding]:

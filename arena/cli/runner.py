@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from arena.cli.output import note
 from arena.cli.progress import Display
 from arena.config.config import Config
 from arena.errors import InputError
@@ -67,7 +68,7 @@ def new_folder(stem: str) -> Path:
 
 def probe_bot(config: Config, entrant: Entrant, spec: str, folder: Path) -> tuple[Parameter, ...]:
     """Start a bot once, to see that it can and what parameters it declares."""
-    limits = Plan(config, config.entrants, config.limits).sandboxed(folder).limits
+    limits = Plan(config, config.entrants, config.limits).sandboxed(folder, note).limits
     probed = run_probe(Probe(0, entrant, config.boards, limits))
     if probed.problem:
         raise InputError(f"nothing was played: {spec} {probed.problem}")

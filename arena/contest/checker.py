@@ -13,7 +13,7 @@ from arena.check.text import finding_lines
 from arena.games import Game
 from arena.players.entrant import Entrant, Limits
 from arena.players.process.build import MissingToolchain
-from arena.players.process.sandbox import built
+from arena.players.process.sandbox import build_problem
 
 
 def main() -> None:
@@ -28,8 +28,7 @@ def main() -> None:
 
 
 def _first_fault(entrant: Entrant, boards: tuple[Game, ...], limits: Limits) -> str:
-    program = entrant.program
-    if program.recipe and not program.problem and (why := built(program, limits, True).problem):
+    if why := build_problem(entrant.program, limits, again=True):
         return f"It {why}"
     checkup = Checkup(entrant, boards, [entrant.time], limits, exact=True)
     # The first fault is the one to mend, and the later checks would keep everyone waiting.

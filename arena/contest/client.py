@@ -98,7 +98,7 @@ def _packed(path: Path) -> tuple[str, bytes]:
         raise InputError(f"there is no file or folder {path}")
     files = [*_files_under(path)] if path.is_dir() else [path]
     if path.is_dir() and makefile_in(path) and not (path / FOLDER_BOT).exists():
-        sources = set(source_files(path, (), stranger=False).values())
+        sources = set(source_files(path, ()).values())
         files = [file for file in files if file in sources]
     if len(files) > MAX_FILES:
         raise InputError(f"{path} has more than the limit of {MAX_FILES:,} files")

@@ -87,7 +87,7 @@ class Program:
 
     def sources(self) -> dict[str, Path]:
         """The files that it is built from, by name."""
-        return source_files(self.home, self.ignored, self.stranger)
+        return source_files(self.home, self.ignored)
 
     def declared_files(self) -> list[Path]:
         """What it is taken to read where that cannot be observed: `files`, or its whole folder."""

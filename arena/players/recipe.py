@@ -65,9 +65,10 @@ def makefile_in(folder: Path) -> Path | None:
     return next(filter(is_file, (folder / name for name in MAKEFILES)), None)
 
 
-def source_files(folder: Path, ignored: Collection[Path], stranger: bool) -> dict[str, Path]:
+def source_files(folder: Path, ignored: Collection[Path]) -> dict[str, Path]:
     """By name. Never the product, nor a folder that a tool such as cargo has tagged as its cache,
-    nor what a stranger's link points to outside. Raises `InputError` past the limits."""
+    nor what a link points to outside, which a sandbox must not get. Raises `InputError` past the
+    limits."""
     found: dict[str, Path] = {}
     caches: list[Path] = []
     real, size = folder.resolve(), 0
@@ -76,7 +77,7 @@ def source_files(folder: Path, ignored: Collection[Path], stranger: bool) -> dic
             caches.append(path.parent)
         if path in ignored or path == folder / PRODUCT or any(map(path.is_relative_to, caches)):
             continue
-        if stranger and not path.resolve().is_relative_to(real):
+        if not path.resolve().is_relative_to(real):
             continue
         found[str(path.relative_to(folder))] = path
         if len(found) > MAX_SOURCE_FILES or (size := size + path.stat().st_size) > MAX_SOURCE_BYTES:

@@ -1,6 +1,6 @@
 """What a run is to play: a config, the bots that take part, and the format over them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -10,6 +10,7 @@ from arena.errors import InputError
 from arena.formats import format_of
 from arena.formats.base import BadSetting, Format
 from arena.players.entrant import Entrant, Limits
+from arena.players.process.build import MissingToolchain
 from arena.players.process.sandbox import prepared
 
 
@@ -72,7 +73,14 @@ class Plan:
             raise InputError(f"the {format.name} cannot be run without its first bot, {first}")
         return replace(self, entrants=tuple(e for e in self.entrants if e.name not in bots))
 
-    def sandboxed(self, folder: Path | None = None) -> Self:
+    def sandboxed(self, folder: Path | None, note: Callable[[str], None]) -> Self:
+        """With its bots built, of which `note` is told."""
         programs = [entrant.program for entrant in self.entrants]
         private = [self.config.base, *([folder] if folder else [])]
-        return replace(self, limits=prepared(self.limits, programs, *private))
+        try:
+            return replace(self, limits=prepared(self.limits, programs, *private, note=note))
+        except MissingToolchain as error:
+            if self.config.path and len(programs) > 2:
+                name = self.names[programs.index(error.program)]
+                error.remedy += f", or list {name} under `withdrawn` to go on without that bot"
+            raise

@@ -50,7 +50,7 @@ def default_folder(config: Config) -> Path:
 
 def run(config: Config, folder: Path, options: Options, observer: RunObserver) -> None:
     """Play what `folder` does not hold yet."""
-    plan = Plan.of(config).sandboxed(folder)
+    plan = Plan.of(config).sandboxed(folder, observer.note)
     with ExitStack() as stack:
         stack.enter_context(rules_blamed(config.boards))
         stack.enter_context(locked(folder))

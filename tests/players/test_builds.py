@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from arena.players.process import build
 from arena.players.process.build import MissingToolchain
 from arena.players.process.sandbox import built, prepared
 from tests.conftest import needs
-from tests.processes import records, running, wait_until, write
+from tests.processes import play, records, running, wait_until, write
 from tests.toys import (
     C_ENGINE,
     JAVA_ENGINE,
@@ -77,6 +78,8 @@ def test_it_is_built_once_in_a_copy_and_a_look_builds_nothing(tmp_path, arena):
     before = sorted(Path("ada").iterdir())
     arena("run", "cup.yaml", "--dry-run")
     assert builds() == 0
+    assert play(tmp_path).notes == ["Building ./ada/ (1 of 1)"]
+    assert not any("Building" in note for note in play(tmp_path).notes)
     assert versions(run(tmp_path, workers=2)) == [[3]]
     assert versions(run(tmp_path, fresh=True)) == [[3]]
     assert builds() == 1 and sorted(Path("ada").iterdir()) == before
@@ -154,6 +157,7 @@ def test_every_command_shows_the_error(tmp_path, arena, command, status):
     cup(tmp_path)
     done = arena(*command, status=status)
     assert all(words in done.stdout + done.stderr for words in ("does not build", "plan.c:1:"))
+    assert "ugiok" not in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -183,9 +187,14 @@ def test_a_failure_is_tried_again_by_the_next_command(tmp_path):
 def test_a_missing_toolchain_is_named_and_nobody_is_skipped_for_it(tmp_path, line, stranger):
     ada(also=line, stranger=stranger)
     enter(tmp_path, ["./ada/", "./two.py", "./five.py"])
-    with pytest.raises(MissingToolchain, match="ada/ needs no-such-cc, which is not installed"):
+    told = (
+        "ada/ needs no-such-cc, which is not installed. Install it, or list ada under `withdrawn`"
+    )
+    with pytest.raises(MissingToolchain, match=told):
         run(tmp_path, skip_broken=True)
     assert not Path("results/cup/matches.db").exists()
+    enter(tmp_path, ["./ada/", "./two.py", "./five.py"], withdrawn=["ada"])
+    assert {record.black for record in records(run(tmp_path))} == {"two", "five"}
 
 
 def test_make_itself_may_be_missing(monkeypatch):
@@ -262,6 +271,7 @@ def test_a_strangers_build_is_confined_and_so_is_its_product(tmp_path):
         f"test $$(readlink /proc/self/ns/net) != '{Path('/proc/self/ns/net').readlink()}'",
         f"ln -s {private} out",
         "ln -s main.c in",
+        f"{sys.executable} -c 'import os; [os.symlink(str(n + 1), str(n)) for n in range(1500)]'",
     ]
     sees = f'#include <stdio.h>\nint number(void) {{ return fopen("{private}", "r") ? 9 : 3; }}\n'
     ada(also=" && ".join(steps), stranger=True, **{"plan.c": sees})
@@ -271,6 +281,15 @@ def test_a_strangers_build_is_confined_and_so_is_its_product(tmp_path):
     recipe = find_bot("./ada/").program.recipe
     assert {path.name for path in recipe.place.iterdir()} == {"confined", "confined.json", "lock"}
     assert [path.name for path in recipe.copy(True).iterdir() if path.is_symlink()] == ["in"]
+
+
+@sandboxed
+def test_a_link_brings_no_file_into_the_sandbox(tmp_path):
+    write(tmp_path, {"private": "8"})
+    ada(also="! cat out && cat in")
+    Path("ada/out").symlink_to(tmp_path / "private")
+    Path("ada/in").symlink_to("plan.c")
+    assert not built(find_bot("./ada/").program, Limits(sandbox=True)).problem
 
 
 @sandboxed

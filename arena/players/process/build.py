@@ -20,7 +20,7 @@ from tempfile import mkdtemp
 
 from arena.atomic import write_atomically
 from arena.errors import ArenaError, InputError
-from arena.players.folders import is_file
+from arena.players.folders import is_file, is_folder
 from arena.players.makeup import Reading, digest_of
 from arena.players.process import supervisor, tree
 from arena.players.process.journal import Journal
@@ -53,7 +53,17 @@ class MissingToolchain(ArenaError):
         is_hidden = "/" not in tool and shutil.which(tool)
         lack = "the sandbox does not show" if is_hidden else "is not installed"
         self.need = f"needs {tool}, which {lack}"
+        self.program = program
+        self.remedy = "Install it under /usr" if is_hidden else "Install it"
         super().__init__(f"building {program.use} {self.need}")
+
+    def __str__(self) -> str:
+        return f"{super().__str__()}. {self.remedy}."
+
+
+def has_product(recipe: Recipe, confined: bool) -> bool:
+    done = Build.of(copy := recipe.copy(confined))
+    return bool(done and not done.problem and is_file(copy / PRODUCT))
 
 
 def build(program: Program, confinement: Confinement | None, again: bool = False) -> Build:
@@ -225,8 +235,8 @@ def _size(copy: Path) -> int:
 
 def _remove_ways_out(copy: Path) -> None:
     """Outside the sandbox, such a link would lead to the user's files, and a pipe would hang."""
-    for path, status in list(_entries(copy)):
-        is_plain = stat.S_IFMT(status.st_mode) in (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK)
+    for path, _ in list(_entries(copy)):
+        is_plain = is_file(path) or is_folder(path)  # first, as a long chain overflows `realpath`
         if not is_plain or not Path(os.path.realpath(path)).is_relative_to(copy):
             path.parent.chmod(0o700)
             path.unlink()

@@ -14,7 +14,7 @@ from arena.players.parameters import Parameter, read_declarations
 from arena.players.process.bot_process import ProcessDied
 from arena.players.process.cache import ProcessCache
 from arena.players.process.client import UgiClient
-from arena.players.process.sandbox import built
+from arena.players.process.sandbox import build_problem
 from arena.players.time_control import TimeControl
 
 _FRAME = re.compile(r"\s+(at |File \"|\.\.\. \d+ more)|\W*$")
@@ -43,7 +43,7 @@ class ProbeResult:
 
 def run_probe(probe: Probe, cache: ProcessCache | None = None) -> ProbeResult:
     program = probe.entrant.program
-    if program.recipe and not program.problem and (unbuilt := built(program, probe.limits).problem):
+    if unbuilt := build_problem(program, probe.limits):
         return ProbeResult(probe.id, unbuilt)
     parameters: tuple[Parameter, ...] = ()
     readings: list[Reading | None] = []

@@ -6,10 +6,10 @@ import shutil
 import site
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from arena.origin import data_folder
 from arena.players.entrant import Limits
 from arena.players.failure import BotFailure, End
 from arena.players.folders import PACKAGE_FOLDERS
-from arena.players.process.build import build
+from arena.players.process.build import build, has_product
 from arena.players.program import Program, bot_environment
 from arena.players.recipe import Build, builds_folder
 from arena.players.runtimes import interpreters_on, package_of, runtime_of, rustup_home, search_path
@@ -54,7 +54,12 @@ _CONTAINERS = {
 }
 
 
-def prepared(limits: Limits, programs: Sequence[Program], *private: Path) -> Limits:
+def prepared(
+    limits: Limits,
+    programs: Sequence[Program],
+    *private: Path,
+    note: Callable[[str], None] | None = None,
+) -> Limits:
     """Get ready to run these programs: build those that have a Makefile, and make sure of the
     sandbox if any is to be confined. It is told what no bot may see: these folders, the working
     directory and each other's code.
@@ -68,15 +73,33 @@ def prepared(limits: Limits, programs: Sequence[Program], *private: Path) -> Lim
         hidden = [*limits.hidden, *map(Path.absolute, private), *ours, *rivals]
         limits = replace(limits, hidden=tuple(dict.fromkeys(hidden)))
     if made := [program for program in programs if program.recipe and not program.problem]:
-        from multiprocessing.pool import ThreadPool
-
-        from loky import cpu_count  # slow to import
-
-        with ThreadPool(min(len(made), cpu_count())) as threads:
-            builds = threads.map(partial(built, limits=limits, again=True), made, chunksize=1)
+        builds = _build_all(made, limits, note)
         if len(programs) == 1 and builds[0].problem:
             raise BotFailure(End.CRASH, f"{made[0].use} {builds[0].problem}")
     return limits
+
+
+def _build_all(
+    programs: list[Program], limits: Limits, note: Callable[[str], None] | None
+) -> list[Build]:
+    from multiprocessing.pool import ThreadPool
+
+    from loky import cpu_count  # slow to import
+
+    new = [p for p in programs if p.recipe and not has_product(p.recipe, limits.confines(p))]
+
+    def build_one(program: Program) -> Build:
+        if note and program in new:
+            note(f"Building {program.use} ({new.index(program) + 1} of {len(new)})")
+        return built(program, limits, again=True)
+
+    with ThreadPool(min(len(programs), cpu_count())) as threads:
+        return threads.map(build_one, programs, chunksize=1)
+
+
+def build_problem(program: Program, limits: Limits, again: bool = False) -> str:
+    """Why it does not build, to follow its name. Empty if it does, or has nothing to build."""
+    return built(program, limits, again).problem if program.recipe and not program.problem else ""
 
 
 def built(program: Program, limits: Limits, again: bool = False) -> Build:
