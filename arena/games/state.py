@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-import copy
 from abc import ABC, abstractmethod
 from collections import Counter
+from collections.abc import Callable
+from functools import cache
+from itertools import repeat
 from operator import index
 from random import Random
 from typing import TYPE_CHECKING, Any, Self
 
 from arena.errors import InputError, quoted
 from arena.games.color import Color
+from arena.games.deep_copy import deep_copy
 from arena.games.game import START, Game
 from arena.games.square import grid_for
 
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
 
 MAX_MOVES = 10_000  # in one match; a plugin game may have a cycle
 MAX_MOVE_LENGTH = 4096  # characters
+_KEPT = 32  # earlier positions, for `pop`
+_HISTORY = frozenset({"_arena_moves", "_arena_movers", "_arena_origin", "_arena_earlier"})
 _STONES = {None: ".", Color.BLACK: "x", Color.WHITE: "o"}
 
 
@@ -52,7 +57,9 @@ class State(ABC):
     # The prefix keeps these clear of the private names in a new game.
     _arena_moves: tuple[str, ...] = ()
     _arena_movers: tuple[Color, ...] = ()
+    # For `pop`, the first position and some of the latest. Copies share them, so they never change.
     _arena_origin: State | None = None
+    _arena_earlier: tuple[State, ...] = ()
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -88,31 +95,39 @@ class State(ABC):
     def push(self, move: str) -> None:
         """Play a move, or raise `IllegalMoveError` and leave the state as it was."""
         self._arena_check(move)
+        self._arena_remember()
         self._arena_advance(move)
 
     def pop(self) -> str:
-        """Take back the last move and return it. The default replays the whole history."""
+        """Take back the last move and return it."""
         if self._arena_origin is None or not self._arena_moves:
             raise IndexError("there is no move to take back")
-        *kept, last = self._arena_moves
-        earlier = self._arena_origin.copy()
-        for move in kept:
+        moves, known = self._arena_moves, self._arena_earlier
+        earlier = (known[-1] if known else self._arena_origin).copy()
+        missing = moves[len(earlier._arena_moves) : -1]
+        earlier._arena_origin, earlier._arena_earlier = self._arena_origin, known[:-1]
+        for number, move in enumerate(missing):
+            if len(missing) - number <= _KEPT:
+                earlier._arena_remember()
             earlier._arena_advance(move)
         self.__dict__ = earlier.__dict__
         if isinstance(parts := object.__getstate__(earlier), tuple):  # it has __slots__ too
             for name, value in parts[1].items():
                 setattr(self, name, value)
-        return last
+        return moves[-1]
 
     def copy(self) -> Self:
         """An independent state with the same history."""
-        shared = (self._arena_origin, self._arena_moves, self._arena_movers)
-        return copy.deepcopy(self, {id(part): part for part in shared})
+        return deep_copy(self, _HISTORY)
 
     def child(self, move: str) -> Self:
         """A copy with `move` played."""
         state = self.copy()
-        state.push(move)
+        if self._arena_origin is not None and type(self).push is State.push:
+            state._arena_check(move)  # with no second copy for `pop`, which few children meet
+            state._arena_advance(move)
+        else:
+            state.push(move)
         return state
 
     def parse_move(self, text: str) -> str:
@@ -126,7 +141,7 @@ class State(ABC):
 
     def color_at(self, cell: str) -> Color | None:
         """Who holds a cell. The default is whoever last played the cell's name as a move."""
-        return dict(zip(self._arena_moves, self._arena_movers, strict=True)).get(cell)
+        return self._arena_owners().get(cell)
 
     def height_at(self, cell: str) -> int:
         """The number of pieces on a cell."""
@@ -186,9 +201,13 @@ class State(ABC):
         """Planes of 0 and 1, shaped (planes, cells). The default is the mover's and the rival's."""
         import numpy as np
 
-        owners = [self.color_at(cell) for cell in self.game.cells]
-        sides = (self.turn, self.turn.opponent)
-        return np.array([[owner == side for owner in owners] for side in sides], dtype=np.float32)
+        is_default = type(self).color_at is State.color_at
+        owners = map(self._arena_owners().get if is_default else self.color_at, self.game.cells)
+        turn = self.turn
+        code_of: Callable[..., int] = {turn: 1, turn.opponent: 2}.get
+        codes = bytes(map(code_of, owners, repeat(0)))
+        planes: NDArray[np.float32] = _planes_by_code().take(np.frombuffer(codes, np.uint8), 1)
+        return planes
 
     def __str__(self) -> str:
         return diagram(self)
@@ -204,6 +223,9 @@ class State(ABC):
         picture: str | None = resolve_name("arena.board.svg:state_svg")(self)
         return picture
 
+    def _arena_owners(self) -> dict[str, Color]:
+        return dict(zip(self._arena_moves, self._arena_movers, strict=True))
+
     def _arena_check(self, move: str) -> None:
         if self.is_legal(move):
             return
@@ -213,9 +235,14 @@ class State(ABC):
         listed = " ".join(moves[:12]) + (" ..." if len(moves) > 12 else "")
         raise IllegalMoveError(f"{quoted(move)} is not among the legal moves: {listed}")
 
-    def _arena_advance(self, move: str) -> None:
+    def _arena_remember(self) -> None:
+        now = self.copy()
+        now._arena_earlier = ()
         if self._arena_origin is None:
-            self._arena_origin = self.copy()
+            self._arena_origin = now
+        self._arena_earlier = (*self._arena_earlier[1 - _KEPT :], now)
+
+    def _arena_advance(self, move: str) -> None:
         mover = self.turn
         self.apply(move)
         self._arena_moves += (move,)
@@ -228,6 +255,13 @@ def perft(state: State, depth: int) -> int:
         return 1
     moves = state.legal_moves()
     return len(moves) if depth == 1 else sum(perft(state.child(m), depth - 1) for m in moves)
+
+
+@cache
+def _planes_by_code() -> NDArray[np.float32]:
+    import numpy as np
+
+    return np.eye(3, dtype=np.float32)[1:]
 
 
 def status(state: State) -> str:
