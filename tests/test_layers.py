@@ -16,7 +16,7 @@ CORE = ["errors", "wording", "labels", "seeds", "specs", "atomic", "plugins", "o
 CORE += ["games", "board", "players", "match", "pettingzoo", "stats", "store", "config", "formats"]
 CORE += ["execution", "tournament", "web", "replay", "report", "api", "__init__", "cli", "__main__"]
 FEATURES = ["check", "play", "watch", "analysis", "tuning", "ladder", "balance", "submissions"]
-FEATURES += ["contest"]
+FEATURES += ["contest", "training"]
 
 
 @cache

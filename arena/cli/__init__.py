@@ -52,6 +52,7 @@ JOBS = {
     },
     "Design a game": {
         "balance": "arena.balance.command:command",
+        "train": "arena.training.command:command",
         "games": "arena.cli.installed:games_command",
         "trust": "arena.cli.trust:command",
     },

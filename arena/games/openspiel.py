@@ -8,13 +8,17 @@ from collections import Counter
 from contextlib import suppress
 from functools import cache, partial
 from random import Random
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from arena.errors import InputError, MissingOption, did_you_mean, quoted
 from arena.games.color import Color
 from arena.games.game import Game
 from arena.games.state import State
 from arena.specs import convert, join_spec
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 DRAWN_AFTER = 10_000  # moves, which is the most that the referee allows
 _KEPT = 32  # earlier positions. Many games cannot undo, and a copy holds its whole history
@@ -93,6 +97,15 @@ class OpenSpielState(State):
             state.apply_action(rng.choice(state.legal_actions()))
         return self.game.winner_of(state)
 
+    def to_array(self) -> "NDArray[np.float32]":
+        """OpenSpiel's observation, with a column for each place of the board."""
+        import numpy as np
+
+        if not (board := self.game._arena_board):
+            return super().to_array()
+        seen = self._now.observation_tensor(max(self._now.current_player(), 0))
+        return np.fromiter(seen, np.float32, len(seen)).reshape(-1, board[0] * board[1])
+
     def position(self) -> str:
         return " ".join(["start", *self._moves])
 
@@ -146,6 +159,10 @@ class OpenSpiel(Game):
         self._given = {"game": kind.short_name, **given}
         self.start = _start(kind, {theirs[key]: value for key, value in given.items()})
         self._black = self.start.current_player()
+        observed = kind.provides_observation_tensor
+        shape = self.start.get_game().observation_tensor_shape() if observed else []
+        # Its rows and columns, if OpenSpiel observes it as planes.
+        self._arena_board: tuple[int, ...] = tuple(shape[1:]) if len(shape) == 3 else ()
 
     @property
     def options(self) -> dict[str, Any]:

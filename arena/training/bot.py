@@ -1,0 +1,169 @@
+"""A bot that `arena train` taught to play one board. It needs weights.npz beside it.
+
+It judges a position by small patterns of cells, each of which has a learnt weight, and searches
+the most promising lines first.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from math import log, sqrt
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena import Bot, Clock, Color, State
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+EXPLORATION = 0.15
+MOST_ITERATIONS = 100_000  # which bounds its memory, however long it may think
+UNSURE = 0.001  # the nearest that a guess comes to a proven result
+
+
+@dataclass(frozen=True)
+class Tables:
+    """The weight of each pattern that a tuple of cells can show, in one hash table."""
+
+    board: str
+    factors: NDArray[np.float64]  # for each cell and tuple; 0 if the cell is not in it
+    offsets: NDArray[np.float64]  # for each colour to move and tuple
+    weights: NDArray[np.float32]
+
+    def contents(self, states: Sequence[State]) -> NDArray[np.float64]:
+        """A number for what stands on each cell of each position."""
+        planes = np.array([state.to_array() for state in states])
+        contents: NDArray[np.float64] = np.arange(1.0, planes.shape[1] + 1) @ planes
+        return contents
+
+    def slots(self, contents: NDArray[np.float64], white: Sequence[int]) -> NDArray[np.intp]:
+        """Where the weights of each position are. `white` is 1 where White is to move."""
+        sums = contents @ self.factors
+        sums += self.offsets.take(white, 0)
+        slots = sums.astype(np.intp)
+        slots &= len(self.weights) - 1
+        return slots
+
+    def chances(self, slots: NDArray[np.intp]) -> NDArray[np.float32]:
+        """Black's, in each position."""
+        chances: NDArray[np.float32] = 0.5 + 0.5 * np.tanh(self.weights.take(slots).sum(1) / 2)
+        return chances.clip(UNSURE, 1 - UNSURE)
+
+    def judge(self, states: Sequence[State]) -> list[float]:
+        """Black's chance in each. Only a finished game has exactly 0 or 1."""
+        values = [result_of(state) if state.is_over() else -1 for state in states]
+        if going := [state for state, value in zip(states, values, strict=True) if value < 0]:
+            white = [int(state.turn is Color.WHITE) for state in going]
+            guesses = iter(self.chances(self.slots(self.contents(going), white)).tolist())
+            values = [next(guesses) if value < 0 else value for value in values]
+        return values
+
+
+def result_of(state: State) -> float:
+    winner = state.winner()
+    return 0.5 if winner is None else float(winner is Color.BLACK)
+
+
+@cache
+def _learnt() -> Tables:
+    with np.load(WEIGHTS) as file:
+        saved: dict[str, Any] = dict(file)
+    weights = saved["weights"].astype(np.float32)
+    return Tables(str(saved["board"]), saved["factors"], saved["offsets"], weights)
+
+
+class Node:
+    """A position whose moves have been judged. `values` are the mover's chances after each."""
+
+    __slots__ = ("children", "is_black", "moves", "open", "state", "values", "visits")
+
+    def __init__(self, state: State, tables: Tables) -> None:
+        self.state, self.is_black = state, state.turn is Color.BLACK
+        self.moves = state.legal_moves()
+        after = [state.child(move) for move in self.moves]
+        self.values = [self.own(value) for value in tables.judge(after)]
+        self.open = [n for n, each in enumerate(after) if not each.is_over()]  # not yet proven
+        self.visits = [0] * len(after)
+        self.children: dict[int, Node] = {}
+
+    def own(self, value: float) -> float:
+        """From Black's chance to the mover's, or back."""
+        return value if self.is_black else 1 - value
+
+    @property
+    def is_proven(self) -> bool:
+        return not self.open or 1 in self.values
+
+    def promising(self) -> int:
+        values, visits = self.values, self.visits
+        bonus = EXPLORATION * sqrt(log(sum(visits) + 1))
+        return max(self.open, key=lambda n: values[n] + bonus / sqrt(visits[n] + 1))
+
+    def best(self) -> int:
+        """A value that was searched deeply counts for more than a first guess."""
+        values, visits = self.values, self.visits
+
+        def worth(n: int) -> tuple[bool, bool, float]:
+            doubt = EXPLORATION / sqrt(visits[n] + 1) if n in self.open else 0
+            return values[n] == 1, values[n] > 0, values[n] - doubt if values[n] else visits[n]
+
+        return max(range(len(values)), key=worth)
+
+
+class Learner(Bot):
+    """Best-first minimax over learnt patterns.
+
+    It expands `iterations` positions for each move if that is given, and otherwise searches until
+    the time is up. With a `temperature` above 0 it sometimes plays a move that it likes less.
+    """
+
+    def __init__(self, iterations: int | None = None, temperature: float = 0.0) -> None:
+        if iterations is not None and iterations < 1:
+            raise ValueError("iterations must be at least 1")
+        if temperature < 0:
+            raise ValueError("temperature must not be negative")
+        self.iterations, self.temperature = iterations, temperature
+        self.tables = _learnt()
+
+    def choose_move(self, state: State, clock: Clock) -> str:
+        if str(state.game) != self.tables.board:
+            raise ValueError(f"this bot was trained on {self.tables.board}, not on {state.game}")
+        root, count = Node(state, self.tables), 1
+        while not root.is_proven and len(root.moves) > 1:
+            if count >= (self.iterations or MOST_ITERATIONS):
+                break
+            if self.iterations is None and clock.elapsed() * (1 + 1 / count) >= clock.budget:
+                break
+            self.deepen(root)
+            count += 1
+        chosen = self.pick(root)
+        line, node = [root.moves[chosen]], root.children.get(chosen)
+        while node and len(line) < 6:
+            line.append(node.moves[best := node.best()])
+            node = node.children.get(best)
+        self.info(root.values[chosen], line, f"{count:,} positions")
+        return line[0]
+
+    def deepen(self, node: Node) -> None:
+        """Follow the most promising line to its end, judge the moves there, and pass that back."""
+        path = [(node, node.promising())]
+        while child := node.children.get(path[-1][1]):
+            path.append((node := child, child.promising()))
+        move = path[-1][1]
+        child = node.children[move] = Node(node.state.child(node.moves[move]), self.tables)
+        for node, move in reversed(path):
+            node.values[move] = node.own(child.own(max(child.values)))
+            node.visits[move] += 1
+            if child.is_proven:
+                node.open.remove(move)
+            child = node
+
+    def pick(self, root: Node) -> int:
+        best = root.best()
+        if not self.temperature or root.is_proven:
+            return best
+        # At a temperature of 1, a move that is 2 points worse is played about a third as often.
+        gaps = np.minimum(np.array(root.values) - root.values[best], 0)
+        odds = np.exp(gaps / (0.02 * self.temperature)) * (np.array(root.values) > 0)
+        return self.rng.choices(range(len(odds)), odds.tolist())[0]

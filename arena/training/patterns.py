@@ -1,0 +1,134 @@
+"""Which tuples of cells a learner looks at, and which of the board's symmetries the rules keep."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import product
+from math import dist
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.errors import InputError
+from arena.games import Game, State
+from arena.training.bot import Tables
+
+SLOTS = 1 << 21
+MAX_CELLS = 400
+NEAR = 1.5  # a square's diagonal is nearer, and a hexagon's second ring is further
+LINES = (4, 6)  # cells in a row
+WALK = 6  # cells, where a game does not say where they lie
+_TRIALS, _LONGEST_TRIAL = 6, 200  # random matches, and their moves
+
+Point = tuple[float, float]
+Cells = tuple[int, ...]
+
+
+def new_tables(game: Game) -> Tables:
+    """Raises `InputError` if the game has no board to learn from.
+
+    A tuple has weights of its own, and others that it shares with all of its shape. Those are
+    learnt many times sooner, and its own add what matters only in its place.
+    """
+    points, count = _points(game), _count_cells(game)
+    tuples = sorted({*(_shapes(points) if points else _walks(game)), *zip(range(count))})
+    uses: list[tuple[Cells, Hashable]] = [(cells, cells) for cells in tuples]
+    uses += [(cells, _shape_of(cells, points)) for cells in tuples if points]
+    rng, longest = np.random.default_rng(0), max(map(len, tuples))
+    numbers = {table: rng.integers(1, SLOTS, longest + 2) for _, table in uses}
+    factors, offsets = np.zeros((count, len(uses))), np.zeros((2, len(uses)))
+    for column, (cells, table) in enumerate(uses):
+        factors[cells, column] = numbers[table][: len(cells)]
+        offsets[:, column] = numbers[table][-2:]
+    return Tables(str(game), factors, offsets, np.zeros(SLOTS, np.float32))
+
+
+def _count_cells(game: Game) -> int:
+    boards = (state.to_array() for seed in range(2) for state in _random_match(game, seed))
+    first = next(boards)
+    if not first.size or all(np.array_equal(first, board) for board in boards):
+        raise InputError(
+            f"{game} has no board to learn from. A game needs `cells`, and its state must show "
+            "what stands on them, by color_at or to_array"
+        )
+    if (count := first.shape[1]) > MAX_CELLS:
+        raise InputError(f"{game} has {count:,} cells, which is more than the limit of {MAX_CELLS}")
+    return int(count)
+
+
+def _points(game: Game) -> list[Point]:
+    if board := getattr(game, "_arena_board", ()):
+        return [(x, y) for y in range(board[0]) for x in range(board[1])]
+    try:
+        return [game.coordinates(cell) for cell in game.cells]
+    except NotImplementedError:
+        return []
+
+
+def _rounded(x: float, y: float) -> Point:
+    return round(x, 3) + 0.0, round(y, 3) + 0.0
+
+
+def _shapes(points: Sequence[Point]) -> Iterator[Cells]:
+    """Straight lines, and the patch round each two cells that touch."""
+    at = {_rounded(*point): cell for cell, point in enumerate(points)}
+    near = [{n for n, other in enumerate(points) if dist(point, other) < NEAR} for point in points]
+    for cell, (x, y) in enumerate(points):
+        for other in near[cell] - {cell}:
+            yield tuple(sorted(near[cell] & near[other]))
+            dx, dy = points[other][0] - x, points[other][1] - y
+            for length in LINES:
+                line = [at.get(_rounded(x + n * dx, y + n * dy), -1) for n in range(length)]
+                if -1 not in line:
+                    yield tuple(sorted(line))
+        if len(near[cell]) <= 7:  # a square's nine cells show too many patterns to learn
+            yield tuple(sorted(near[cell]))
+
+
+def _shape_of(cells: Cells, points: Sequence[Point]) -> Hashable:
+    x, y = points[cells[0]]
+    return tuple(_rounded(points[cell][0] - x, points[cell][1] - y) for cell in cells)
+
+
+def _walks(game: Game) -> Iterator[Cells]:
+    """From each cell, along its neighbours if it has any."""
+    rng, number = Random(0), {cell: n for n, cell in enumerate(game.cells)}
+    for start, length in product(game.cells, (2, 3, 4, 4, WALK, WALK)):
+        walk = [start]
+        while len(walk) < min(length, len(number)):
+            near = [cell for each in walk for cell in game.neighbors(each) if cell not in walk]
+            walk.append(rng.choice(near or [cell for cell in number if cell not in walk]))
+        yield tuple(sorted(map(number.__getitem__, walk)))
+
+
+def symmetries_of(game: Game) -> NDArray[np.intp]:
+    """Those of the board under which random matches can be mirrored, move by move, to the end."""
+    offered: Sequence[Sequence[int]] = game.symmetries()
+    if board := getattr(game, "_arena_board", ()):
+        grid = np.arange(board[0] * board[1]).reshape(board)
+        turned = [grid, grid.T] if board[0] == board[1] else [grid]
+        offered = [g[::y, ::x].ravel().tolist() for g in turned for y in (1, -1) for x in (1, -1)]
+    matches = [list(_random_match(game, seed)) for seed in range(_TRIALS)]
+    kept = (p for p in offered[1:] if all(_is_mirrored(states, p) for states in matches))
+    return np.array([offered[0], *kept], np.intp)
+
+
+def _is_mirrored(states: Sequence[State], symmetry: Sequence[int]) -> bool:
+    twins = [states[0]]
+    for state in states:
+        image, facts = state.to_array()[:, symmetry], _facts(state)
+        alike = (t for t in twins if np.array_equal(t.to_array(), image) and _facts(t) == facts)
+        if (twin := next(alike, None)) is None:
+            return False
+        twins = [twin.child(move) for move in twin.legal_moves()]
+    return True
+
+
+def _facts(state: State) -> object:
+    return state.turn, state.winner(), len(state.legal_moves())
+
+
+def _random_match(game: Game, seed: int) -> Iterator[State]:
+    state, rng = game.new_state(), Random(seed)
+    yield state
+    while not state.is_over() and len(state.history) < _LONGEST_TRIAL:
+        yield (state := state.child(state.random_move(rng)))

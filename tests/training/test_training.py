@@ -1,0 +1,161 @@
+import json
+import os
+import signal
+from random import Random
+
+import numpy as np
+import pytest
+
+from arena import Clock, load_game
+from arena.errors import InputError
+from arena.training import bot
+from arena.training.patterns import new_tables, symmetries_of
+from arena.training.self_play import Pupil, play_pair
+from arena.training.trainer import Trainer
+from tests.processes import running, wait_until
+
+GAMES = """\
+from arena import Color, Game, SquareGame, State
+
+ROWS = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
+
+
+class Marks(State):
+    def __init__(self, game):
+        super().__init__(game)
+        self.marks, self.won = {}, None
+
+    @property
+    def turn(self):
+        return Color.WHITE if len(self.marks) % 2 else Color.BLACK
+
+    def legal_moves(self):
+        return [] if self.won else [cell for cell in self.game.cells if cell not in self.marks]
+
+    def apply(self, move):
+        mover = self.marks[move] = self.turn
+        owners = [self.marks.get(cell) for cell in self.game.cells]
+        if any(all(owners[cell] == mover for cell in row) for row in self.game.rows):
+            self.won = mover
+
+    def winner(self):
+        return self.won
+
+
+class Three(SquareGame):
+    sizes, state_class, rows = (3,), Marks, ROWS
+
+
+class Across(Three):
+    rows = ROWS[:3]
+
+
+class Placeless(Game):
+    state_class, rows, cells = Marks, ROWS, tuple("abcdefghi")
+
+
+class Faulty(Three):
+    class state_class(Marks):
+        def apply(self, move):
+            assert self.history != ("b2", "a1") or move != "c3", "a slip"
+            super().apply(move)
+"""
+
+
+@pytest.fixture
+def game(tmp_path):
+    (tmp_path / "games.py").write_text(GAMES)
+    return lambda name: load_game(f"{tmp_path}/games.py:{name}")
+
+
+def learn(game, matches):
+    tables, rng = new_tables(game), Random(0)
+    pupil = Pupil(game, tables, np.zeros_like(tables.weights), symmetries_of(game))
+    for _ in range(matches):
+        pupil.practise(rng)
+    return tables
+
+
+def test_only_the_symmetries_that_the_rules_keep_are_used(game):
+    boards = game("Three"), game("Across"), load_game("swarm")
+    assert [len(symmetries_of(board)) for board in boards] == [8, 4, 12]
+    assert len(symmetries_of(load_game("openspiel(game=connect_four)"))) == 2
+
+
+@pytest.mark.parametrize("name", ["Three", "Placeless"])
+def test_self_play_learns_to_beat_the_untrained_tables(game, name):
+    board, rng = game(name), Random(1)
+    tables, blank = learn(board, 300), new_tables(board)
+    assert sum(play_pair(board, tables, blank, rng) for _ in range(100)) > 115
+
+
+def test_the_search_proves_results_and_reports_them(game, monkeypatch):
+    board = game("Three")
+    monkeypatch.setattr(bot, "_learnt", lambda: new_tables(board))
+    said = []
+    monkeypatch.setattr(bot.Learner, "info", lambda _, *notes: said.append(notes))
+
+    def move(moves, **params):
+        return bot.Learner(**params).choose_move(board.new_state(f"start {moves}"), Clock(0))
+
+    assert move("a1 b2 c3", iterations=2000) in ("a2", "b1", "b3", "c2") and said[-1][0] == 0.5
+    assert move("b2 a2", iterations=2000, temperature=9) != "c2" and said[-1][0] == 1
+    assert move("a1 b2 a2", iterations=20) == "a3"
+    assert len({move("", iterations=1, temperature=1) for _ in range(30)}) > 1
+    with pytest.raises(ValueError, match="trained on three-3, not on across-3"):
+        bot.Learner().choose_move(game("Across").new_state(), Clock(1))
+
+
+def test_a_game_with_no_board_is_refused_and_nothing_is_written(arena, tmp_path):
+    said = arena("train", "openspiel(game=nim)", "--out", "bot", status=2).stderr
+    assert "no board to learn from" in said and not (tmp_path / "bot").exists()
+
+
+def test_a_bot_of_the_users_own_is_not_overwritten(game, tmp_path):
+    (tmp_path / "bot.py").write_text("mine")
+    with pytest.raises(InputError, match=r"bot\.py exists already"):
+        Trainer(game("Three"), tmp_path)
+
+
+@pytest.mark.slow
+def test_a_fault_in_the_rules_names_its_line(game, arena):
+    said = arena("train", "./games.py:Faulty", "--out", "bot", status=1).stderr
+    assert "rules of faulty-3 are at fault" in said and "a slip" in said
+
+
+@pytest.mark.slow
+def test_a_killed_training_goes_on_and_gives_an_ordinary_bot(game, arena, tmp_path):
+    with running(tmp_path, "train", "./games.py:Three", "--out", "b", "--minutes", 0.2) as first:
+        wait_until((tmp_path / "b/bot.py").exists)
+        os.kill(first.pid, signal.SIGKILL)
+        wait_until(lambda: not first.family())
+    before = Trainer(game("Three"), tmp_path / "b").learnt
+    minutes = (before.seconds + 2) / 60
+    done = arena(
+        "train", "./games.py:Three", "--out", "b", "--minutes", minutes, "--format", "json"
+    )
+    result = json.loads(done.stdout)
+    assert f"after {before.matches:,} match" in done.stderr and result["matches"] > before.matches
+    assert result["curve"][1]["matches"] == before.curve[1].matches
+    check = result["check"]
+    assert check["matches"] == 20 and check["low"] <= check["score"] <= check["high"]
+    assert (tmp_path / "b/curve.png").read_bytes().startswith(b"\x89PNG")
+
+    board = ("--game", "./games.py:Three", "--time", "60s")
+    spec = f"{result['spec']}(iterations=300)"
+    duel = arena(
+        "duel",
+        spec,
+        "random",
+        *board,
+        "--matches",
+        4,
+        "--openings",
+        "none",
+        "--sandbox",
+        "--format",
+        "json",
+    )
+    assert json.loads(duel.stdout)["duel"]["losses"] == 0
+    assert "trained on three-3" in arena("check", "./b/", "--game", "swarm", status=1).stdout
+    assert "trained on three-3" in arena("train", "swarm", "--out", "b", status=2).stderr
