@@ -74,7 +74,7 @@ def command(
                     if len(learnt.curve) > shown:
                         shown, point = len(learnt.curve), learnt.curve[-1]
                         meter.note(f"{so_far}: {point.elo:+.0f} +/- {point.margin:.0f} Elo")
-                    meter.show(learnt.seconds, so_far, interval=60)
+                    meter.show(learnt.seconds, so_far, interval=max(120, seconds / 5))
             except KeyboardInterrupt:
                 raise KeyboardInterrupt("To go on, run the same command again.") from None
         draw_curve(learnt, out)

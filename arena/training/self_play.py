@@ -14,13 +14,15 @@ LAMBDA = 0.5  # how much a position learns from those after the next
 EXPLORATION = 0.1  # the share of random moves
 RATE = 1.5  # divided by the number of tuples, the step of a weight that is seldom used
 SETTLING = 10  # the sum of squared errors at which a weight's steps begin to shrink
-MOST_MOVES = 48  # that are judged in one position
+# Moves that are judged in one position. With all of them it plays fewer matches, and those are
+# so alike that it misjudges any other player's.
+MOST_MOVES = 8
 OPENING = 3  # random moves, in matches that measure
 IMAGES = 4  # of a match under the symmetries, that are learnt from
 
 
 def choose(tables: Tables, state: State, rng: Random) -> tuple[State, float]:
-    """The position after the best move, and Black's chance there."""
+    """The position after the best of a few random moves, and Black's chance there."""
     moves = state.legal_moves()
     after = [state.child(move) for move in rng.sample(moves, min(len(moves), MOST_MOVES))]
     values = tables.judge(after)
