@@ -6,11 +6,11 @@ from random import Random
 import numpy as np
 import pytest
 
-from arena import Clock, load_game
+from arena import Clock, Color, load_game
 from arena.errors import InputError
 from arena.training import bot
 from arena.training.patterns import new_tables, symmetries_of
-from arena.training.self_play import Pupil, play_pair
+from arena.training.self_play import Pupil, choose
 from arena.training.trainer import Trainer
 from tests.processes import running, wait_until
 
@@ -85,8 +85,15 @@ def test_only_the_symmetries_that_the_rules_keep_are_used(game):
 @pytest.mark.parametrize("name", ["Three", "Placeless"])
 def test_self_play_learns_to_beat_the_untrained_tables(game, name):
     board, rng = game(name), Random(1)
-    tables, blank = learn(board, 300), new_tables(board)
-    assert sum(play_pair(board, tables, blank, rng) for _ in range(100)) > 115
+    tables, blank = learn(board, 500), new_tables(board)
+    losses = wins = 0
+    for color in [*Color] * 100:  # from the empty board, since a random opening often decides
+        state = board.new_state()
+        while not state.is_over():
+            state, _ = choose(tables if state.turn is color else blank, state, rng)
+        wins += state.winner() is color
+        losses += state.winner() is color.opponent
+    assert wins > 3 * losses and wins > 120
 
 
 def test_the_search_proves_results_and_reports_them(game, monkeypatch):
