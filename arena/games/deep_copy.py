@@ -18,7 +18,7 @@ def deep_copy(owner: T, shared: frozenset[str]) -> T:
     """The attributes that are named in `shared` are not copied."""
     attributes = owner.__dict__
     kind: Any = type(owner)
-    if not _is_only_attributes(kind):
+    if not is_only_attributes(kind):
         return copy.deepcopy(owner, {id(v): v for k, v in attributes.items() if k in shared})
     twin: T = object.__new__(kind)
     own = twin.__dict__ = attributes.copy()
@@ -30,7 +30,7 @@ def deep_copy(owner: T, shared: frozenset[str]) -> T:
 
 
 @cache
-def _is_only_attributes(kind: type) -> bool:
+def is_only_attributes(kind: type) -> bool:
     has_slots = any(vars(base).get("__slots__") for base in kind.__mro__)
     hooks = (getattr(kind, hook, None) is not getattr(object, hook, None) for hook in _HOOKS)
     return not has_slots and not any(hooks)

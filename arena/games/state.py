@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from arena.errors import InputError, quoted
 from arena.games.color import Color
-from arena.games.deep_copy import deep_copy
+from arena.games.deep_copy import deep_copy, is_only_attributes
 from arena.games.game import START, Game
 from arena.games.square import grid_for
 
@@ -44,6 +44,13 @@ def plain_score(score: Any) -> Any:
     if isinstance(score, tuple | list):
         return [plain_score(part) for part in score]
     return score.tolist() if hasattr(score, "tolist") else score  # NumPy's numbers and arrays
+
+
+class _Recent(tuple["State", ...]):
+    """Positions that only save time, so a pickle or a `deepcopy` leaves them out."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, ()
 
 
 class State(ABC):
@@ -104,8 +111,8 @@ class State(ABC):
             raise IndexError("there is no move to take back")
         moves, known = self._arena_moves, self._arena_earlier
         earlier = (known[-1] if known else self._arena_origin).copy()
-        missing = moves[len(earlier._arena_moves) : -1]
-        earlier._arena_origin, earlier._arena_earlier = self._arena_origin, known[:-1]
+        missing = moves[len(known[-1]._arena_moves) if known else 0 : -1]
+        earlier._arena_origin, earlier._arena_earlier = self._arena_origin, _Recent(known[:-1])
         for number, move in enumerate(missing):
             if len(missing) - number <= _KEPT:
                 earlier._arena_remember()
@@ -236,11 +243,14 @@ class State(ABC):
         raise IllegalMoveError(f"{quoted(move)} is not among the legal moves: {listed}")
 
     def _arena_remember(self) -> None:
-        now = self.copy()
-        now._arena_earlier = ()
+        """A game's own way of copying may be slow, or may itself push, so it is used only once."""
         if self._arena_origin is None:
-            self._arena_origin = now
-        self._arena_earlier = (*self._arena_earlier[1 - _KEPT :], now)
+            self._arena_origin = self.copy()
+        kind: Any = type(self)
+        if kind.copy is State.copy and kind.pop is State.pop and is_only_attributes(kind):
+            now = self.copy()
+            now._arena_earlier = ()
+            self._arena_earlier = _Recent((*self._arena_earlier[1 - _KEPT :], now))
 
     def _arena_advance(self, move: str) -> None:
         mover = self.turn

@@ -31,10 +31,9 @@ class Tables:
     offsets: NDArray[np.float64]  # for each colour to move and tuple
     weights: NDArray[np.float32]
 
-    def contents(self, states: Sequence[State]) -> NDArray[np.float64]:
-        """A number for what stands on each cell of each position."""
-        planes = np.array([state.to_array() for state in states])
-        contents: NDArray[np.float64] = np.arange(1.0, planes.shape[1] + 1) @ planes
+    def contents(self, boards: Sequence[NDArray[np.float32]]) -> NDArray[np.float64]:
+        """A number for what stands on each cell, from the planes of each position."""
+        contents: NDArray[np.float64] = _plane_numbers(len(boards[0])) @ np.array(boards)
         return contents
 
     def slots(self, contents: NDArray[np.float64], white: Sequence[int]) -> NDArray[np.intp]:
@@ -55,9 +54,16 @@ class Tables:
         values = [result_of(state) if state.is_over() else -1 for state in states]
         if going := [state for state, value in zip(states, values, strict=True) if value < 0]:
             white = [int(state.turn is Color.WHITE) for state in going]
-            guesses = iter(self.chances(self.slots(self.contents(going), white)).tolist())
+            contents = self.contents([state.to_array() for state in going])
+            guesses = iter(self.chances(self.slots(contents, white)).tolist())
             values = [next(guesses) if value < 0 else value for value in values]
         return values
+
+
+@cache
+def _plane_numbers(planes: int) -> NDArray[np.float64]:
+    """So scattered that different sets of planes have different sums."""
+    return np.array([pow(40_503, plane + 1, 65_521) for plane in range(planes)], np.float64)
 
 
 def result_of(state: State) -> float:

@@ -1,5 +1,6 @@
 """What a training came to: its curve, and a check against `mcts` on matches that chose nothing."""
 
+import shlex
 import shutil
 from dataclasses import dataclass
 from io import BytesIO
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from arena.atomic import write_atomically
 from arena.config.reader import load_config
+from arena.errors import ArenaError
 from arena.formats.summary import Chart, Panel
 from arena.players.program import FOLDER_BOT
 from arena.report.report import build_report
@@ -51,10 +53,17 @@ def final_check(
         "time": TIME,
         "openings": 2,  # the trained bot would otherwise meet few different positions
         "seed": learnt.matches,
+        "limits": {"grace": "10s"},  # in a slow game one step of a search takes longer than a move
     }
     shutil.rmtree(results := folder / WORK / "check", ignore_errors=True)
     run(load_config(settings, "train"), results, Options(workers=workers), observer)
-    duel = build_report([results]).duel
+    report = build_report([results])
+    if report.overall.standings["forfeits"].any():
+        raise ArenaError(
+            f"{folder / FOLDER_BOT} is written, but its check has forfeits, and so says nothing of "
+            f"its strength. To see them: arena matches {shlex.quote(str(results))}"
+        )
+    duel = report.duel
     assert duel
     score = score_of(duel.points, duel.matches)
     return FinalCheck(score.value, score.low, score.high, duel.matches)

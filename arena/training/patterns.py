@@ -1,7 +1,7 @@
 """Which tuples of cells a learner looks at, and which of the board's symmetries the rules keep."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from itertools import product
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import combinations, product, starmap
 from math import dist
 from random import Random
 
@@ -17,7 +17,7 @@ MAX_CELLS = 400
 NEAR = 1.5  # a square's diagonal is nearer, and a hexagon's second ring is further
 LINES = (4, 6)  # cells in a row
 WALK = 6  # cells, where a game does not say where they lie
-_TRIALS, _LONGEST_TRIAL = 6, 200  # random matches, and their moves
+_TRIALS, _LONGEST_TRIAL = 6, 1_000  # random matches, and their moves
 
 Point = tuple[float, float]
 Cells = tuple[int, ...]
@@ -29,7 +29,7 @@ def new_tables(game: Game) -> Tables:
     A tuple has weights of its own, and others that it shares with all of its shape. Those are
     learnt many times sooner, and its own add what matters only in its place.
     """
-    points, count = _points(game), _count_cells(game)
+    count, points = _count_cells(game), _points(game)
     tuples = sorted({*(_shapes(points) if points else _walks(game)), *zip(range(count))})
     uses: list[tuple[Cells, Hashable]] = [(cells, cells) for cells in tuples]
     uses += [(cells, _shape_of(cells, points)) for cells in tuples if points]
@@ -46,10 +46,12 @@ def _count_cells(game: Game) -> int:
     boards = (state.to_array() for seed in range(2) for state in _random_match(game, seed))
     first = next(boards)
     if not first.size or all(np.array_equal(first, board) for board in boards):
-        raise InputError(
-            f"{game} has no board to learn from. A game needs `cells`, and its state must show "
-            "what stands on them, by color_at or to_array"
-        )
+        need = "It needs `cells`, and a state that shows what is on them by color_at or to_array"
+        if hasattr(game, "_arena_board"):
+            need = "OpenSpiel does not observe it as planes"
+        raise InputError(f"{game} has no board to learn from. {need}")
+    if game.cells and first.shape[1:] != (len(game.cells),):
+        raise InputError(f"the to_array of {game} is shaped {first.shape}, not (planes, cells)")
     if (count := first.shape[1]) > MAX_CELLS:
         raise InputError(f"{game} has {count:,} cells, which is more than the limit of {MAX_CELLS}")
     return int(count)
@@ -59,9 +61,11 @@ def _points(game: Game) -> list[Point]:
     if board := getattr(game, "_arena_board", ()):
         return [(x, y) for y in range(board[0]) for x in range(board[1])]
     try:
-        return [game.coordinates(cell) for cell in game.cells]
+        points = [game.coordinates(cell) for cell in game.cells]
     except NotImplementedError:
         return []
+    step = min(filter(None, starmap(dist, combinations(points, 2))), default=1)
+    return [(x / step, y / step) for x, y in points]
 
 
 def _rounded(x: float, y: float) -> Point:
@@ -113,13 +117,18 @@ def symmetries_of(game: Game) -> NDArray[np.intp]:
 
 
 def _is_mirrored(states: Sequence[State], symmetry: Sequence[int]) -> bool:
-    twins = [states[0]]
+    twin, cells = states[0], states[0].game.cells
+    image_of = {cells[old]: cells[new] for new, old in enumerate(symmetry) if cells}
     for state in states:
+        twins: Iterable[State] = [twin]
+        if state is not states[0]:  # where moves are cells, the first that is tried fits
+            likely = image_of.get(state.history[-1])
+            twins = map(twin.child, sorted(twin.legal_moves(), key=lambda move: move != likely))
         image, facts = state.to_array()[:, symmetry], _facts(state)
         alike = (t for t in twins if np.array_equal(t.to_array(), image) and _facts(t) == facts)
-        if (twin := next(alike, None)) is None:
+        if (found := next(alike, None)) is None:
             return False
-        twins = [twin.child(move) for move in twin.legal_moves()]
+        twin = found
     return True
 
 

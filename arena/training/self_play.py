@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.games import Color, Game, State
+from arena.games.faults import RulesFault
 from arena.games.state import MAX_MOVES
 from arena.training.bot import Tables, result_of
 
@@ -19,6 +20,14 @@ SETTLING = 10  # the sum of squared errors at which a weight's steps begin to sh
 MOST_MOVES = 8
 OPENING = 3  # random moves, in matches that measure
 IMAGES = 4  # of a match under the symmetries, that are learnt from
+
+
+def _has_ended(state: State) -> bool:
+    if state.is_over():
+        return True
+    if len(state.history) >= MAX_MOVES:
+        raise RulesFault(state.game, f"a match has not ended after {MAX_MOVES:,} moves")
+    return False
 
 
 def choose(tables: Tables, state: State, rng: Random) -> tuple[State, float]:
@@ -38,7 +47,7 @@ def play_pair(game: Game, one: Tables, other: Tables, rng: Random) -> float:
         opening = opening if after.is_over() else after
     for color in Color:
         state = opening
-        while not state.is_over() and len(state.history) < MAX_MOVES:
+        while not _has_ended(state):
             state, _ = choose(one if state.turn is color else other, state, rng)
         points += result_of(state) if color is Color.BLACK else 1 - result_of(state)
     return points
@@ -60,23 +69,26 @@ class Pupil:
     def practise(self, rng: Random) -> None:
         """Play one match, and learn from it."""
         state = self.game.new_state()
-        seen: list[tuple[State, float, bool]] = []
-        while not state.is_over() and len(seen) < MAX_MOVES:
+        boards, white, steps = [], [], []
+        while not _has_ended(state):
             after, value = choose(self.tables, state, rng)
             is_random = rng.random() < EXPLORATION
-            seen.append((state, value, is_random))
+            boards.append(state.to_array())
+            white.append(int(state.turn is Color.WHITE))
+            steps.append((value, is_random))
             state = state.child(state.random_move(rng)) if is_random else after
         targets, later = [], result_of(state)
-        for _, value, is_random in reversed(seen):
+        for value, is_random in reversed(steps):
             # What followed a random move says nothing of the position before it.
             later = value if is_random else LAMBDA * later + (1 - LAMBDA) * value
             targets.append(later)
-        self._learn([state for state, *_ in seen], targets[::-1], rng)
+        self._learn(self.tables.contents(boards), white, targets[::-1], rng)
 
-    def _learn(self, states: list[State], targets: list[float], rng: Random) -> None:
+    def _learn(
+        self, contents: NDArray[np.float64], white: list[int], targets: list[float], rng: Random
+    ) -> None:
         """AdaGrad on the cross-entropy: a weight that many positions share takes small steps."""
         tables, sums = self.tables, self._sums
-        contents, white = tables.contents(states), [int(s.turn is Color.WHITE) for s in states]
         rate = np.float32(RATE / tables.factors.shape[1])
         for image in rng.sample(range(len(self.symmetries)), min(len(self.symmetries), IMAGES)):
             slots = tables.slots(contents[:, self.symmetries[image]], white)

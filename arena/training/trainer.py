@@ -77,11 +77,11 @@ class Trainer:
         try:
             with np.load(path) as file:
                 saved = dict(file)
-            if saved["format"] > FORMAT:
-                raise InputError(f"{path} was written by a later arena; upgrade arena to go on")
             was = json.loads(str(saved["learnt"]))
-        except (BadZipFile, EOFError, KeyError) as error:
-            raise InputError(f"{path} is damaged ({error}); give --out another folder") from None
+        except (BadZipFile, EOFError, KeyError, ValueError):
+            raise InputError(f"{path} is damaged; give --out another folder") from None
+        if saved["format"] > FORMAT:
+            raise InputError(f"{path} was written by a later arena; upgrade arena to go on")
         if (was["board"], was["rules"]) != (self.learnt.board, self.learnt.rules):
             other = "other rules of " if was["board"] == self.learnt.board else ""
             raise InputError(
@@ -115,7 +115,9 @@ class Trainer:
         def pair(rng: Random) -> float:
             return play_pair(self.game, self.tables, earlier, rng)
 
-        points = self._in_parallel(pair, workers, MEASURING * (seconds - last.seconds), MOST_PAIRS)
+        points = self._in_parallel(
+            pair, workers, min(MEASURING * (seconds - last.seconds), STAGE), MOST_PAIRS
+        )
         self._previous = self.tables.weights.copy()
         gain = elo_of(score_of(sum(points), 2 * len(points)), 2 * len(points))
         margin = hypot(last.margin, min(gain.high - gain.value, gain.value - gain.low))
@@ -128,7 +130,8 @@ class Trainer:
         context, parent, until = get_context("fork"), os.getpid(), monotonic() + seconds
 
         def work(pipe: "Connection[Any, Any]", rng: Random) -> None:
-            signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent alone
+            for number in (signal.SIGINT, signal.SIGTERM):  # the parent ends its own
+                signal.signal(number, signal.SIG_IGN)
             results: list[Any] = []
             try:
                 with rules_blamed([self.game]):

@@ -104,3 +104,33 @@ def test_a_long_match_can_be_pickled_and_taken_back_to_its_start(by_child):
         state.check()
     with pytest.raises(IndexError):
         state.pop()
+
+
+def test_a_copy_that_replays_the_match_does_not_slow_each_push():
+    applied = []
+
+    class Replayed(Tangle):
+        def copy(self):
+            twin = Replayed(self.game)
+            for move in self.history:
+                twin.push(move)
+            return twin
+
+        def apply(self, move):
+            applied.append(move)
+            super().apply(move)
+
+    state = Replayed(Board())
+    for _ in range(12):
+        state.push("a1")
+    assert len(applied) == 12
+    state.pop()
+    state.check()
+
+
+def test_a_deep_copy_leaves_out_the_positions_that_are_kept_for_pop():
+    state, memo = Board().new_state(), {}
+    for _ in range(20):
+        state.push("a1")
+    copy.deepcopy(state, memo)
+    assert sum(isinstance(part, State) for part in memo.values()) == 2  # with the first position

@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -52,6 +53,11 @@ class Across(Three):
 
 class Placeless(Game):
     state_class, rows, cells = Marks, ROWS, tuple("abcdefghi")
+
+
+class Spread(Three):
+    def coordinates(self, cell):
+        return tuple(5 * part for part in super().coordinates(cell))
 
 
 class Faulty(Three):
@@ -116,6 +122,22 @@ def test_the_search_proves_results_and_reports_them(game, monkeypatch):
 def test_a_game_with_no_board_is_refused_and_nothing_is_written(arena, tmp_path):
     said = arena("train", "openspiel(game=nim)", "--out", "bot", status=2).stderr
     assert "no board to learn from" in said and not (tmp_path / "bot").exists()
+
+
+def test_the_scale_of_the_coordinates_does_not_matter(game):
+    assert np.array_equal(new_tables(game("Spread")).factors, new_tables(game("Three")).factors)
+
+
+def test_cells_with_different_planes_have_different_contents(game):
+    planes = np.array(list(product([0, 1], repeat=8)), np.float32).T
+    assert len(set(new_tables(game("Three")).contents([planes])[0])) == 256
+
+
+def test_a_damaged_checkpoint_is_named(game, tmp_path):
+    (tmp_path / ".training").mkdir()
+    (tmp_path / ".training/checkpoint.npz").write_bytes(bytes(100))
+    with pytest.raises(InputError, match=r"checkpoint\.npz is damaged"):
+        Trainer(game("Three"), tmp_path)
 
 
 def test_a_bot_of_the_users_own_is_not_overwritten(game, tmp_path):
