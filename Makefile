@@ -51,7 +51,7 @@ sanitize: $(READY)
 
 bench: $(READY)
 	$(BIN)/pip install --quiet --editable '.[bench]'
-	status=0; for name in rules runner observing store ladder tuning openings learning watch analysis starter contest training; do \
+	status=0; for name in rules runner sandbox store ladder tuning openings learning watch analysis starter contest training; do \
 		$(BIN)/python benchmarks/$$name.py || status=1; \
 	done; exit $$status
 

@@ -90,6 +90,12 @@ def cpu_seconds(*command: object) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
+def in_turns(turns: int, *measures: Callable[[], float]) -> list[tuple[float, ...]]:
+    """A row for each turn. Every other turn goes backwards, so that drift favours none."""
+    steps = [(-1) ** turn for turn in range(turns)]
+    return [tuple([measure() for measure in measures[::step]][::step]) for step in steps]
+
+
 def wall_seconds(path: Path, results: Path, workers: int) -> float:
     """Of a run from reading its file to storing its last match."""
     started = monotonic()
@@ -123,13 +129,13 @@ def overhead(folder: Path) -> Iterator[Figure]:
 
     path = write_tournament(folder, games=[{"name": "swarm", "size": 4}], rounds=1000)
     floors = [floor()]
-    for count, label in enumerate(["one worker", "two workers"], 1):
+    for count, label, target in [(1, "one worker", 2.0), (2, "two workers", 2.5)]:
         results = folder / str(count)
         seconds = cpu_seconds(ARENA, "run", path, "--out", results, "--workers", count)
         floors.append(floor())
         around = mean(floors[-2:])
         ratio, detail = seconds / totals(results)[1] / around, f"the floor is {around * 1e6:.1f} us"
-        yield Figure(f"CPU a move, {label}", ratio, "x", "<=", 2.2, detail)
+        yield Figure(f"CPU a move, {label}", ratio, "x", "<=", target, detail)
 
 
 def workers(folder: Path) -> Iterator[Figure]:

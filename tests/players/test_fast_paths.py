@@ -74,14 +74,15 @@ def test_a_server_answers_alike_whatever_comes_between_turns(rng):
         ([b"", b"bestmove a1\n"], None, [b"bestmove a1"]),
     ],
 )
-def test_an_exchange_leaves_all_but_the_usual_answer_to_be_read(writes, quick, lines):
+def test_all_but_the_usual_answer_is_left_to_be_read(writes, quick, lines):
     with ExitStack() as cleanup:
         stdin, stdout, stderr, control = ends = [os.pipe() for _ in range(4)]
         for fd in sum(ends, ()):
             cleanup.callback(os.close, fd)
         pipes = Pipes(stdin[1], stdout[0], stderr[0], control[0])
         os.write(stdout[1], writes[0])
-        assert pipes.exchange(b"go\n", b"bestmove ", 1) == quick
+        pipes.send(b"go\n")
+        assert pipes.whole_line(b"bestmove ", 1) == quick
         os.write(stdout[1], b"".join(writes[1:]))
         pipes.drain()
         assert (os.read(stdin[0], 99), list(pipes.lines)) == (b"go\n", lines)

@@ -1,10 +1,12 @@
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from subprocess import PIPE
 
 import pytest
 
@@ -13,6 +15,7 @@ from arena.errors import ArenaError
 from arena.players.entrant import Limits
 from arena.players.lookup import find_bot
 from arena.players.process import sandbox as module
+from arena.players.process import tree
 from arena.players.process.cache import ProcessCache
 from arena.players.process.probe import Probe, run_probe
 from tests.conftest import needs
@@ -107,6 +110,28 @@ elif len(state.history) == 4:
     record = match(unruly(how, "always"), unruly("time.sleep(2)"), sandbox=sandbox)
     on_their_time, with_its_own = map(int, record.output["black"].split())
     assert on_their_time < 15 < with_its_own  # hundredths of a second
+
+
+def test_a_process_that_is_new_since_the_last_freeze_is_frozen_too():
+    forks = "while read line; do setsid sleep 600 & echo $!; done"
+    command = ["sh", "-c", f"sh -c '{forks}'; exit"]
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, bufsize=0) as root:
+        freezer, children = tree.Freezer(root.pid), []
+        try:
+            for _ in range(20):
+                root.stdin.write(b"fork\n")
+                children.append(int(root.stdout.readline()))
+                freezer.freeze()
+                assert freezer.pids[1:] == children
+                freezer.thaw()
+        finally:
+            tree.send(children, signal.SIGKILL)
+
+
+def test_a_bot_that_dies_between_quick_moves_has_crashed():
+    bot = unruly("if len(state.history) == 8: os._exit(3)", "always")
+    record = match(bot, time="3s", sandbox=True)
+    assert (record.end, record.detail) == ("crash", "black exited with status 3")
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ from arena.players.secrets import Mask
 
 MAX_PROCESSES = 256  # of a confined bot
 _QUICK = 20  # milliseconds for which an answer is awaited before anything else is looked at
+_BUBBLEWRAPS = 2  # its own processes, above the bot's: one outside the sandbox and one inside
 _FASTEST_FILL = 20 << 30  # bytes a second; a thread gets new pages at a fraction of this rate
 _MAX_DECLARATIONS = 10_000
 _MAX_GAMES = 1000  # characters
@@ -54,7 +55,6 @@ class BotProcess:
         self.declared: tuple[Parameter, ...] = ()  # of an engine, those read
         self.wants_legal = False  # it has declared LegalMoves
         self.memory = 0  # the most bytes that it was seen to hold
-        self.frozen: set[int] = set()  # the processes that arena has stopped
         self.mask = Mask.of(entrant.program, entrant.params)  # for all that it says
         self._confined = limits.confines(entrant.program)
         self._processes = 0  # the most that it was seen to have, if it is confined
@@ -102,6 +102,7 @@ class BotProcess:
         )
         self._ends = [end for end in ends if end is not None]
         self.pipes = Pipes(*(end.fileno() for end in self._ends))
+        self.freezer = tree.Freezer(self._supervisor.pid)
 
     @property
     def initialized(self) -> bool:
@@ -121,6 +122,7 @@ class BotProcess:
         `meanwhile` is called every `TICK`, unless the answer comes at once.
         """
         pipes, late, due = self.pipes, False, _QUICK / 1000
+        self.freezer.thaw()
         while True:
             if pipes.lines and (line := self._take_answer(word)):
                 return line
@@ -141,12 +143,14 @@ class BotProcess:
                 self.check()
             pipes.pump(min(allowed, due) - elapsed)
 
-    def ask_quickly(self, command: bytes, now: float) -> bytes | None:
+    def ask_quickly(self, command: bytes, now: float, allowed: float) -> bytes | None:
         """Send `command`. Returns the `bestmove` line if it comes at once; else `expect` it."""
-        if now - self._checked < TICK:
-            return self.pipes.exchange(command, b"bestmove ", _QUICK)
-        self.pipes.send(command)
-        return None
+        self.pipes.send(command)  # first, so that a stopped bot wakes only once
+        if self.freezer.frozen:
+            # Bubblewrap would wake at every stop. It is needed only to tell of the bot's end,
+            # so it sleeps on until `expect`, if that leaves it time to tell.
+            self.freezer.thaw(_BUBBLEWRAPS if self._confined and allowed > 2 * TICK else 0)
+        return self.pipes.whole_line(b"bestmove ", _QUICK) if now - self._checked < TICK else None
 
     def check(self, briefly: bool = False) -> None:
         """Raise if it has passed its memory limit, or has stopped its supervisor."""
@@ -180,20 +184,12 @@ class BotProcess:
 
     def monitor(self) -> None:
         """Hold a bot that is not to move. Its fault is raised when it is next asked."""
-        self.freeze()  # each time, since a timer can send SIGCONT
+        self.freezer.freeze()  # each time, since a timer can send SIGCONT
         self.pipes.pump(0)
         if len(self.pipes.lines) > 100:
             self.pipes.discard_lines()
         with suppress(BotFailure):
             self.check_memory()
-
-    def freeze(self) -> None:
-        self.frozen |= tree.freeze(self._supervisor.pid)
-
-    def thaw(self) -> None:
-        if self.frozen:
-            tree.send(self.frozen, signal.SIGCONT)
-            self.frozen = set()
 
     def ask_for_stack(self) -> None:
         """Have a late Python bot print where it is."""

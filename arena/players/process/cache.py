@@ -40,22 +40,22 @@ class ProcessCache:
             own = [each for each in self._waiting if each.runs(entrant) and each.limits == limits]
             if entrant.program.command:
                 for other in own:
-                    if other.board != board and not other.frozen:
-                        other.freeze()  # `freeze_all_but` has spared it
+                    if other.board != board and not other.freezer.frozen:
+                        other.freezer.freeze()  # `freeze_all_but` has spared it
                 own = [each for each in own if each.board == board]
             if own:
                 params = json.dumps(entrant.params)
                 process = next((each for each in own if each.params == params), own[0])
                 self._waiting.remove(process)
                 if not process.is_engine or process.params == params:
-                    process.thaw()
+                    process.freezer.thaw()
                     return process
                 shut_down([process])
         return BotProcess(entrant, limits)
 
     def put(self, process: BotProcess) -> None:
         if not self._lazy:
-            process.freeze()
+            process.freezer.freeze()
         with self._lock:
             self._waiting.append(process)
             # The last two stay whatever their size: they usually play the next match too.
@@ -67,8 +67,8 @@ class ProcessCache:
     def freeze_all_but(self, *playing: Entrant) -> None:
         with self._lock:
             for process in self._waiting:
-                if not process.frozen and not any(map(process.runs, playing)):
-                    process.freeze()
+                if not process.freezer.frozen and not any(map(process.runs, playing)):
+                    process.freezer.freeze()
 
     def close_idle(self) -> bool:
         """True if there were any. Another thread may call this."""
@@ -96,7 +96,7 @@ def shut_down(processes: list[BotProcess]) -> None:
             cleanup.callback(process.close)
         engines = [process for process in processes if process.is_engine]
         for engine in engines:
-            engine.thaw()
+            engine.freezer.thaw()
             engine.pipes.send(b"quit\n")
         deadline = monotonic() + QUIT_SECONDS
         for engine in engines:

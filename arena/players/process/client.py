@@ -130,11 +130,9 @@ class UgiClient:
         command = f"{position}\n{go}".encode()
         if self.last_seconds > _WORTH_A_FREEZE:
             self._freeze_opponent()  # else that waits until this move turns out to be slow
-        if process.frozen:
-            process.thaw()
         allowed = timer.left + self.limits.grace
         started = monotonic()
-        line = process.ask_quickly(command, started)
+        line = process.ask_quickly(command, started, allowed)
         seconds = monotonic() - started
         if line is None or seconds > _LONG_ENOUGH_TO_GROW:
             watch = Stopwatch(started)
@@ -152,8 +150,8 @@ class UgiClient:
         if not self._fixed_go:
             timer.spend(seconds)
         if self._confined:
-            process.freeze()
-        if seconds > _LONG_ENOUGH_TO_GROW or len(process.frozen) > MAX_PROCESSES:
+            process.freezer.freeze()
+        if seconds > _LONG_ENOUGH_TO_GROW or len(process.freezer.pids) > MAX_PROCESSES:
             process.check()
         words = line.split(None, 2)
         move = words[1].decode("utf-8", "replace") if len(words) > 1 else ""
@@ -173,7 +171,7 @@ class UgiClient:
         """An engine's answer to `go perft`. None if it gives a move instead, or nothing in time."""
         process, pipes, watch = self.process, self.process.pipes, Stopwatch(monotonic())
         legal = ugi.legal(state) if process.wants_legal else ""
-        process.thaw()
+        process.freezer.thaw()
         pipes.drain()
         pipes.discard_lines()
         pipes.send(f"{ugi.position(state.history)}{legal}go perft {depth}\n".encode())
@@ -268,7 +266,7 @@ class UgiClient:
             process.check_memory()
         process.check_supervisor()
         if self._confined:
-            process.freeze()
+            process.freezer.freeze()
 
     def _start_step(self, command: str, answer: bytes, watch: Stopwatch) -> None:
         self.process.pipes.send(command.encode())
@@ -285,8 +283,8 @@ class UgiClient:
         return ugi.go(mine, *timers)
 
     def _freeze_opponent(self) -> None:
-        if self.opponent and self.opponent._process and not self.opponent._process.frozen:
-            self.opponent._process.freeze()
+        if self.opponent and self.opponent._process and not self.opponent._process.freezer.frozen:
+            self.opponent._process.freezer.freeze()
 
     def _monitor_opponent(self) -> None:
         if self.opponent and self.opponent._process:

@@ -111,7 +111,7 @@ class Pipes:
 
     def send(self, data: bytes = b"") -> None:
         """Write what fits now. `pump` writes the rest."""
-        waiting = bool(self._unsent)
+        waiting = self._unsent
         self._unsent += data
         try:
             self._unsent = self._unsent[os.write(self._stdin, self._unsent) :]
@@ -124,21 +124,14 @@ class Pipes:
         elif waiting:
             self._events.unregister(self._stdin)
 
-    def exchange(self, data: bytes, start: bytes, milliseconds: int) -> bytes | None:
-        """`send`, with a fast path for the usual answer: one whole line that begins with `start`.
+    def whole_line(self, start: bytes, milliseconds: int) -> bytes | None:
+        """The fast path for the usual answer: one line that begins with `start`, and no more.
 
         Whatever else happens is left for `pump` and `lines`, and None is returned.
         """
         if self._unsent or self._partial or self.lines:
-            self.send(data)
             return None
-        try:
-            sent = os.write(self._stdin, data)
-        except (BlockingIOError, BrokenPipeError):
-            sent = 0
-        if sent < len(data):
-            self.send(data[sent:])
-        elif self._events.poll(milliseconds) == self._only_stdout:
+        if self._events.poll(milliseconds) == self._only_stdout:
             data = os.read(self._stdout, _SHORT)
             line, end, rest = data.partition(b"\n")
             if end and not rest and line.startswith(start):

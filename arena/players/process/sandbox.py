@@ -246,14 +246,7 @@ def _sandbox(
         mounts[folder][0] = "--bind"
     for link in (link for link in links if shown.isdisjoint([link, *link.parents])):
         mounts[link] = ["--symlink", os.path.realpath(link), str(link)]
-    for path in map(Path, map(os.path.realpath, [*hidden, Path.home()])):
-        # Something private may lie inside a folder that is shown, as in /usr/src/app.
-        for root in shown:
-            if path != root.resolve() and path.is_relative_to(root.resolve()) and path.exists():
-                inside = root / path.relative_to(root.resolve())
-                if inside not in shown:
-                    blank = ["--tmpfs"] if path.is_dir() else ["--ro-bind", os.devnull]
-                    mounts[inside] = [*blank, str(inside)]
+    mounts |= _blanks([*hidden, Path.home()], shown)
     if Path("/tmp") in folder.parents and not any(map(folder.is_relative_to, mounts)):
         mounts[folder] = ["--tmpfs", str(folder)]  # or it could be written, like the rest of /tmp
     argv = [program, *_ISOLATION, *_if_allowed(program, *_NO_NAMESPACES)]
@@ -267,6 +260,19 @@ def _sandbox(
     for sealed in [*blanks, "/proc", "/dev", "/"]:
         argv += ["--remount-ro", sealed]
     return [*argv, "--"]
+
+
+def _blanks(hidden: list[Path], shown: set[Path]) -> dict[Path, list[str]]:
+    """Mounts over what is private but lies inside a folder that is shown, as in /usr/src/app."""
+    roots = {root: os.path.realpath(root).rstrip("/") + "/" for root in shown}
+    mounts = {}
+    for path in map(os.path.realpath, hidden):
+        for root in [root for root, real in roots.items() if path.startswith(real)]:
+            inside = root / path.removeprefix(roots[root])
+            if inside not in shown and inside.exists():
+                blank = ["--tmpfs"] if inside.is_dir() else ["--ro-bind", os.devnull]
+                mounts[inside] = [*blank, str(inside)]
+    return mounts
 
 
 @cache

@@ -11,7 +11,11 @@ import signal
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
+from signal import SIGCONT, SIGSTOP
+from time import monotonic
 
+from arena.players.process.stopwatch import TICK
 from arena.players.process.supervisor import HAS_PROC, children, read_proc
 
 _SHM = "/dev/shm/"
@@ -57,17 +61,60 @@ def is_stopped(child: int) -> bool:
 
 def send(pids: Iterable[int], number: signal.Signals) -> None:
     for pid in pids:
-        with suppress(ProcessLookupError, PermissionError):
+        try:  # noqa: SIM105 (`suppress` costs as much as the signal)
             os.kill(pid, number)
+        except (ProcessLookupError, PermissionError):
+            pass
 
 
-def freeze(root: int) -> set[int]:
-    """Stop every descendant, including those that are forked meanwhile."""
-    stopped: set[int] = set()
-    while running := set(descendants(root)) - stopped:
-        send(running, signal.SIGSTOP)
-        stopped |= running
-    return stopped
+def freeze(root: int) -> list[int]:
+    """Stop every descendant, including those that are forked meanwhile. Parents come first."""
+    stopped: dict[int, None] = {}
+    while running := [pid for pid in descendants(root) if pid not in stopped]:
+        send(running, SIGSTOP)
+        stopped |= dict.fromkeys(running)
+    return list(stopped)
+
+
+class Freezer:
+    """Stops and continues a supervisor's descendants, as often as every move.
+
+    Finding them costs more than a quick move does. So they are remembered for a `TICK`, or until
+    the machine has made any new process or thread.
+    """
+
+    def __init__(self, root: int) -> None:
+        self.pids: list[int] = []
+        self.frozen = False
+        self._stopped: list[int] = []
+        self._root, self._counter = root, _pid_counter()
+        self._newest, self._good_until = b"", 0.0
+
+    def freeze(self) -> None:
+        self.frozen, now = True, monotonic()
+        if now < self._good_until:
+            self._stopped = self.pids
+            send(self.pids, SIGSTOP)
+            if os.pread(self._counter, 16, 0) == self._newest:
+                return
+        if self._counter >= 0:
+            self._newest, self._good_until = os.pread(self._counter, 16, 0), now + TICK
+        self.pids = self._stopped = freeze(self._root)
+
+    def thaw(self, but: int = 0) -> None:
+        """All `but` the first so many."""
+        self.frozen = False
+        send(self._stopped[but:], SIGCONT)
+        self._stopped = self._stopped[:but]
+
+
+@cache
+def _pid_counter() -> int:
+    """A descriptor of the last process id that was given out, or -1 if the system has none."""
+    try:
+        return os.open("/proc/sys/kernel/ns_last_pid", os.O_RDONLY)
+    except OSError:
+        return -1
 
 
 def memory(pids: list[int], limit: int, with_files: bool = True) -> int:
