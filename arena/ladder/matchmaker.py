@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import expit
 
+from arena.stats.curves import logistic
 from arena.stats.ratings.outcomes import Floats, Ints
 from arena.stats.ratings.paired import fit_skill, gap_variances, laplacian
 
@@ -47,14 +47,14 @@ class Matchmaker:
                 guess[bot, bot - 1] = guess[bot - 1, bot] = max(guess[bot, bot - 1], 0.01)
         self.skill = fit_skill(matches + guess, points + guess / 2, tolerance=0.05)
         self._gaps = self.skill[:, None] - self.skill
-        share = expit(self._gaps)
+        share = logistic(self._gaps)
         variance = share * (1 - share)
         self._met = matches + pending
         precision = laplacian((self._met + guess) * variance) + 1 / len(guess)
         self._covariance = np.asarray(np.linalg.inv(precision), np.float64)
         self._variances = gap_variances(self._covariance)
         # A gap that is itself uncertain may well be smaller, and a match then teach more.
-        likely = expit(self._gaps / np.sqrt(1 + np.pi / 8 * self._variances))
+        likely = logistic(self._gaps / np.sqrt(1 + np.pi / 8 * self._variances))
         self._information = likely * (1 - likely)
         self._surprise = np.abs(points - matches * share) / np.sqrt(matches * variance + 1)
         self._parents, self._newcomer = parents, -1

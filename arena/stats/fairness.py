@@ -9,6 +9,7 @@ prior for bots that never lost, and a ladder (ratings/paired.py) links bots that
 from dataclasses import dataclass
 from functools import cache
 from math import ceil, floor, inf, log, log10, nan, sqrt, tanh
+from statistics import NormalDist
 
 ELO = 400 / log(10)  # for each unit of log-odds
 
@@ -42,11 +43,11 @@ def score_of(points: float, matches: int, among: int = 1) -> Interval:
 
     The matches must be distinct. An odd half point is rounded outwards.
     """
-    from scipy.special import ndtri  # scipy.stats has the interval, but is slow to import
-
     if not matches:
         return Interval(nan, 0.0, 1.0)
-    z = float(ndtri(1 - 0.025 / among))
+    z = NormalDist().inv_cdf(
+        1 - 0.025 / among
+    )  # scipy.stats has the interval, but is slow to import
 
     def lower_end(wins: int) -> float:
         spread = z * sqrt(wins * (matches - wins) / matches + z**2 / 4)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import ndtr
 
 from arena.stats import BY_PLACE, BY_RATING
+from arena.stats.curves import normal_cdf
 from arena.stats.ratings.outcomes import Fit, Flags, Floats, Ints, Tally
 from arena.stats.summaries import totals
 
@@ -165,6 +165,6 @@ def _chance_over_next(table: pd.DataFrame, fit: Fit) -> "pd.Series[float]":
     this, below = table.index.to_numpy()[:-1], table.index.to_numpy()[1:]
     errors = fit.covariance
     variance = errors[this, this] + errors[below, below] - 2 * errors[this, below]
-    chance = pd.Series(ndtr((fit.mu[this] - fit.mu[below]) / np.sqrt(variance)), index=this)
+    chance = pd.Series(normal_cdf((fit.mu[this] - fit.mu[below]) / np.sqrt(variance)), index=this)
     alike = (table["group"] > 0) & (table["group"] == table["group"].shift(-1))
     return chance.reindex(table.index).where(alike)

@@ -75,6 +75,8 @@ def time_use(sides: pd.DataFrame) -> pd.DataFrame:
 
 def pairing_scores(matches: pd.DataFrame) -> pd.DataFrame:
     """One row for each pairing, in schedule order; `first` had Black first."""
+    if matches.empty:  # grouping nothing is as slow as grouping thousands
+        return pd.DataFrame(columns=["round", "first", "second", "first_points", "second_points"])
     black, white = matches["black"].cat.codes, matches["white"].cat.codes
     pairing = [
         matches["round"],

@@ -3,10 +3,9 @@
 from math import log, pi, sqrt
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
-from scipy.special import erfcx, erfinv, expit, log_ndtr, ndtr
 from trueskill import TrueSkill
 
+from arena.stats.curves import log_normal_cdf, logistic, normal_cdf, normal_quantile, scaled_erfc
 from arena.stats.fairness import ELO
 from arena.stats.ratings.outcomes import Fit, Flags, Floats, Tally
 
@@ -45,8 +44,7 @@ class _Newton:
         return covariance
 
     def _solve(self, information: Floats, vector: Floats) -> Floats:
-        factor = cho_factor(self._precision(information), overwrite_a=True, check_finite=False)
-        return np.asarray(cho_solve(factor, vector, check_finite=False), dtype=np.float64)
+        return np.asarray(np.linalg.solve(self._precision(information), vector), np.float64)
 
     def _precision(self, information: Floats) -> Floats:
         tally, n = self._tally, self._tally.bots
@@ -68,7 +66,7 @@ def fit_elo(tally: Tally) -> Fit:
     points = np.where(tally.drawn, 0.5, 1.0)
     skill = np.zeros(tally.bots)
     for _ in range(MAX_STEPS):
-        expected = expit(skill[tally.winner] - skill[tally.loser])
+        expected = logistic(skill[tally.winner] - skill[tally.loser])
         variance = expected * (1 - expected)
         step = newton.step(skill, points - expected, variance)
         longest = np.abs(step).max(initial=0)
@@ -92,15 +90,20 @@ def fit_trueskill(tally: Tally, env: TrueSkill) -> Fit:
     others by many. So the means take Newton steps, and only the variances are passed.
     """
     prior = env.sigma / env.beta
-    draw_margin = narrowest = 2 * float(erfinv(env.draw_probability))
+    draw_margin = narrowest = _margin_for(env.draw_probability)
     fit = _converge(tally, prior, draw_margin)
     # That margin gives the observed share of draws between equals. Unequal bots need a wider one.
     for _ in range(REFITS_FOR_DRAWS if tally.drawn.any() else 0):
         expected = _share_drawn(tally, fit.mu, draw_margin)
-        wanted = draw_margin * erfinv(env.draw_probability) / erfinv(max(expected, 1e-12))
+        wanted = draw_margin * narrowest / _margin_for(min(max(expected, 1e-12), 1 - 1e-12))
         draw_margin = np.clip(wanted, narrowest, 4 * narrowest)
         fit = _converge(tally, prior, draw_margin)
     return Fit(env.mu + fit.mu * env.beta, fit.sigma * env.beta, fit.covariance * env.beta**2)
+
+
+def _margin_for(draws: float) -> float:
+    """The draw margin at which equals draw this share of their matches."""
+    return sqrt(2) * normal_quantile((1 + draws) / 2)
 
 
 def _converge(tally: Tally, prior: float, draw_margin: float) -> Fit:
@@ -141,7 +144,7 @@ def _converge(tally: Tally, prior: float, draw_margin: float) -> Fit:
 def corrections(lead: Floats, margin: Floats, drawn: Flags) -> tuple[Floats, Floats]:
     """TrueSkill's V and W for many matches at once, in forms that survive any upset."""
     excess = lead - margin
-    v = sqrt(2 / pi) / erfcx(-excess / sqrt(2))
+    v = sqrt(2 / pi) / scaled_erfc(-excess / sqrt(2))
     w = v * (v + excess)
     if drawn.any():
         v[drawn], w[drawn] = _draw_corrections(lead[drawn], margin[drawn])
@@ -150,7 +153,7 @@ def corrections(lead: Floats, margin: Floats, drawn: Flags) -> tuple[Floats, Flo
 
 def _share_drawn(tally: Tally, skill: Floats, margin: float) -> float:
     lead = skill[tally.winner] - skill[tally.loser]
-    chances = ndtr((margin - lead) / sqrt(2)) - ndtr((-margin - lead) / sqrt(2))
+    chances = normal_cdf((margin - lead) / sqrt(2)) - normal_cdf((-margin - lead) / sqrt(2))
     return float(np.average(chances, weights=tally.count))
 
 
@@ -161,7 +164,7 @@ def _towards(old: Floats, new: Floats, damping: float) -> Floats:
 
 def _draw_corrections(lead: Floats, margin: Floats) -> tuple[Floats, Floats]:
     ends = np.stack([-margin - np.abs(lead), margin - np.abs(lead)])
-    below, above = log_ndtr(ends)
+    below, above = log_normal_cdf(ends)
     log_chance = above + np.log(-np.expm1(below - above))
     density = np.exp(-(ends**2) / 2 - log(2 * pi) / 2 - log_chance)
     v = density[0] - density[1]

@@ -8,14 +8,23 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 Z95 = 1.959963984540054  # standard deviations to each end of a 95% interval
+
+
+def linked_groups(bots: int, first: Ints, second: Ints) -> Ints:
+    """Connected components, numbered from 0 in the order of their first bots."""
+    head = np.arange(bots)
+    while (head[first] != head[second]).any():
+        ends = head[first], head[second]
+        np.minimum.at(head, np.maximum(*ends), np.minimum(*ends))
+        while (head[head] != head).any():
+            head = head[head]
+    return np.unique(head, return_inverse=True)[1].astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -37,8 +46,7 @@ class Tally:
     @cached_property
     def groups(self) -> Ints:
         """A label for each bot, shared by those that a chain of matches links."""
-        links = coo_array((self.count, (self.winner, self.loser)), shape=(self.bots, self.bots))
-        return connected_components(links, directed=False)[1].astype(np.int64)
+        return linked_groups(self.bots, self.winner, self.loser)
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse.csgraph import connected_components
-from scipy.special import expit, logit, ndtri
+import rustworkx
 
+from arena.stats.curves import logistic, normal_quantile
 from arena.stats.fairness import ELO
-from arena.stats.ratings.outcomes import Z95, Fit, Floats, Ints
+from arena.stats.ratings.outcomes import Z95, Fit, Floats, Ints, linked_groups
 
 MAX_STEPS = 100
 PRIOR_VARIANCE = 3.0  # a meeting's own spread counts for half after six even pairs
@@ -109,9 +109,11 @@ class Ratings:
         """How many more between the two would likely make their gap clear, if it is as it looks."""
         gap = self.gap(bot, other)
         assert gap is not None
-        wanted = (_errors_needed(among) + ndtri(POWER)) ** 2 / max(abs(gap.elo) / ELO, 1e-6) ** 2
+        wanted = (_errors_needed(among) + normal_quantile(POWER)) ** 2 / max(
+            abs(gap.elo) / ELO, 1e-6
+        ) ** 2
         missing = wanted - (Z95 * ELO / gap.margin) ** 2
-        share = expit(gap.elo / ELO)
+        share = logistic(gap.elo / ELO)
         return float(missing * self.dispersion[bot, other] / (share * (1 - share)))
 
 
@@ -144,7 +146,7 @@ def fit_skill(matches: Floats, points: Floats, tolerance: float = 1e-7) -> Float
     played, won = matches[rows, columns], points[rows, columns]
     skill, weights = np.zeros(len(matches)), np.zeros(matches.shape)
     for _ in range(MAX_STEPS):
-        share = expit(skill[rows] - skill[columns])
+        share = logistic(skill[rows] - skill[columns])
         weights[rows, columns] = information = played * share * (1 - share)
         inverse = np.asarray(np.linalg.inv(laplacian(weights) + centring), np.float64)
         leverage = np.multiply(information, gap_variances(inverse)[rows, columns])
@@ -164,7 +166,7 @@ def rate(meetings: Meetings) -> Ratings:
     So they allow for openings that decide both matches, for draws, and for a poor fit.
     """
     groups, skill = _groups(meetings.matches), fit_skill(meetings.matches, meetings.points)
-    share = expit(skill[:, None] - skill)
+    share = logistic(skill[:, None] - skill)
     expected, found = meetings.matches * share * (1 - share), meetings.scatter(share)
     usual = max(found.sum() / (expected.sum() + PRIOR_VARIANCE), 1)
     dispersion = (found + usual * PRIOR_VARIANCE) / (expected + PRIOR_VARIANCE)
@@ -184,9 +186,10 @@ def fit_ladder(matches: pd.DataFrame) -> Fit:
 
 def unbounded(meetings: Meetings, bot: int) -> list[int]:
     """The bots that are linked to this one only through meetings that one side swept."""
-    both_ways = connected_components(meetings.points > 0, connection="strong")[1]
+    scored = rustworkx.PyDiGraph.from_adjacency_matrix(meetings.points)
+    both_ways = {bot} | (rustworkx.ancestors(scored, bot) & rustworkx.descendants(scored, bot))
     groups = _groups(meetings.matches)
-    return np.flatnonzero((groups == groups[bot]) & (both_ways != both_ways[bot])).tolist()
+    return sorted({*np.flatnonzero(groups == groups[bot]).tolist()} - both_ways)
 
 
 def cycles(meetings: Meetings) -> Iterator[Cycle]:
@@ -196,10 +199,10 @@ def cycles(meetings: Meetings) -> Iterator[Cycle]:
     """
     met, lead = (meetings.matches > 0).astype(float), meetings.lead
     threes = max(np.trace(met @ met @ met) / 6, 1)
-    needed = -ndtri(FALSE_CYCLE / 2 / threes)
+    needed = -normal_quantile(FALSE_CYCLE / 2 / threes)
     played = meetings.matches + 1
     share = (meetings.points + 0.5) / played
-    odds, expected = logit(share), played * share * (1 - share)
+    odds, expected = np.log(share / (1 - share)), played * share * (1 - share)
     dispersion = (meetings.scatter(share) + PRIOR_VARIANCE) / (expected + PRIOR_VARIANCE)
     variance = dispersion / expected
     seen = set()
@@ -220,11 +223,11 @@ def cycles(meetings: Meetings) -> Iterator[Cycle]:
 
 def _errors_needed(comparisons: int) -> float:
     """Bonferroni's: so that luck passes none of them, in 95% of cases."""
-    return float(-ndtri(0.025 / comparisons))
+    return -normal_quantile(0.025 / comparisons)
 
 
 def _groups(matches: Floats) -> Ints:
-    return connected_components(matches > 0, directed=False)[1].astype(np.int64)
+    return linked_groups(len(matches), *np.nonzero(matches))
 
 
 def _centring(groups: Ints) -> Floats:
