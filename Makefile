@@ -32,7 +32,7 @@ contest dist-check: $(READY)
 	$(BIN)/pytest -q -n 2 --dist loadgroup -m $(@:-check=)
 
 schema: $(READY)
-	$(BIN)/python -m arena.config.model
+	$(BIN)/python -m arena.config.model > arena/tournament/schema.json
 
 # A second environment that borrows the first one's packages and has its own native modules.
 SANITIZED := build/sanitize
@@ -51,7 +51,7 @@ sanitize: $(READY)
 
 bench: $(READY)
 	$(BIN)/pip install --quiet --editable '.[bench]'
-	status=0; for name in rules runner sandbox store ladder tuning openings learning watch analysis starter contest training; do \
+	status=0; for name in rules runner waiting sandbox store ladder tuning openings learning watch analysis starter contest training; do \
 		$(BIN)/python benchmarks/$$name.py || status=1; \
 	done; exit $$status
 

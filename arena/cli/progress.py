@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from time import monotonic
 from typing import TYPE_CHECKING, Self
-
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, TextColumn
-from rich.progress import Progress as Bar
 
 from arena.cli import output
 from arena.wording import counted, duration, printable
 
 if TYPE_CHECKING:
+    from rich.progress import Progress as Bar
+
     from arena.tournament.loop import Progress
 
 PLAIN_INTERVAL = 15.0  # seconds between lines at first; it grows with the length of the run
@@ -24,7 +23,6 @@ class Meter:
     """Shows on standard error how far some work is."""
 
     def __init__(self) -> None:
-        self._console = Console(stderr=True, highlight=False, markup=False, emoji=False)
         self._bar: Bar | None = None
         self._started = self._last_line = monotonic()
 
@@ -36,7 +34,10 @@ class Meter:
             self._bar.stop()
 
     def note(self, message: str) -> None:
-        self._console.print(printable(message), soft_wrap=True)
+        if self._bar:
+            self._bar.console.print(printable(message), soft_wrap=True)
+        else:
+            output.note(message)
 
     def warn(self, message: str) -> None:
         self.note(f"Warning: {message}")
@@ -46,10 +47,8 @@ class Meter:
         self.note(message)
         if self._bar:
             self._bar.stop()
-        if self._console.is_interactive:
-            status = TextColumn("{task.description}", markup=False)
-            columns = (BarColumn(bar_width=20), MofNCompleteColumn(), status)
-            self._bar = Bar(*columns, console=self._console, transient=True, auto_refresh=False)
+        self._bar = _new_bar() if sys.stderr.isatty() else None
+        if self._bar:
             self._bar.add_task("", total=total)
             self._bar.start()
 
@@ -82,7 +81,8 @@ class Display(Meter):
     def __exit__(self, *_: object) -> None:
         super().__exit__()
         if latest := self.latest:
-            took = duration(monotonic() - self._started, rough=True)
+            seconds = monotonic() - self._started
+            took = duration(seconds, rough=seconds >= 10)
             counts = ", ".join([_count(latest), *_status(latest)])
             output.note(f"{self._title}: {counts}, in {took}")
 
@@ -107,6 +107,19 @@ class Display(Meter):
         if (played := progress.played - self._first_played) and not progress.may_stop:
             status.append(self.time_left(played, left))
         self.show(progress.played, _count(progress), status)
+
+
+def _new_bar() -> Bar | None:
+    """None if the terminal cannot redraw a line. rich is imported late, as a log does without."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, TextColumn
+    from rich.progress import Progress as Bar
+
+    console = Console(stderr=True, highlight=False, markup=False, emoji=False)
+    status = TextColumn("{task.description}", markup=False)
+    columns = (BarColumn(bar_width=20), MofNCompleteColumn(), status)
+    bar = Bar(*columns, console=console, transient=True, auto_refresh=False)
+    return bar if console.is_interactive else None
 
 
 def _count(progress: Progress) -> str:

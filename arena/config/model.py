@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from os import PathLike
-from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
@@ -27,13 +26,17 @@ from arena.players.time_control import TimeControl
 File = TypeVar("File", bound="MatchKeys")
 
 _DEFAULT = Limits()
-_SCHEMA = Path(__file__).parents[1] / "tournament" / "schema.json"  # users' editors point there
 # On an optional field with a validator, pydantic writes bounds under its own names.
 _KEYWORDS = {"ge": "minimum", "le": "maximum"}
 
 
 class KeysModel(BaseModel):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        extra="forbid",
+        allow_inf_nan=False,
+        defer_build=True,  # only the outermost model needs a validator
+        use_attribute_docstrings=__name__ == "__main__",  # slow, and only for the schema
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -233,11 +236,6 @@ def _cause(error: ErrorDetails, model: type[KeysModel]) -> str:
     return f"{key}: {cause}" if key else cause
 
 
-def schema() -> dict[str, Any]:
-    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return dialect | dict(_tidied(TournamentFile.model_json_schema()))
-
-
 def _tidied(node: Any) -> Any:
     if isinstance(node, list):
         return [_tidied(item) for item in node]
@@ -247,4 +245,5 @@ def _tidied(node: Any) -> Any:
 
 
 if __name__ == "__main__":
-    _SCHEMA.write_text(json.dumps(schema(), indent=2) + "\n")
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    print(json.dumps(dialect | _tidied(TournamentFile.model_json_schema()), indent=2))

@@ -1,12 +1,12 @@
 import json
+import subprocess
+import sys
 from importlib.resources import files
 from pathlib import Path
 
 import pytest
 import yaml
 from jsonschema import Draft202012Validator
-
-from arena.config.model import schema
 
 SHIPPED = json.loads((files("arena.tournament") / "schema.json").read_text())
 VALIDATOR = Draft202012Validator(SHIPPED)
@@ -36,7 +36,8 @@ sprt: {elo0: 0, elo1: 10, alpha: 0.05, beta: 0.05}
 
 
 def test_the_shipped_schema_is_in_step_with_the_model():
-    assert schema() == SHIPPED, "run: make schema"
+    made = subprocess.check_output([sys.executable, "-m", "arena.config.model"])
+    assert json.loads(made) == SHIPPED, "run: make schema"
     Draft202012Validator.check_schema(SHIPPED)
 
 
