@@ -54,7 +54,7 @@ def command(
     out: Path | None,
     roster: Path | None,
 ) -> None:
-    """Print standings and ratings, and rewrite the report's files.
+    """Print standings and ratings, and update the report's files.
 
     If you give several RESULTS folders, their matches are rated together. When you merge folders or
     filter the matches, files are written only if you give --out.
@@ -156,4 +156,4 @@ def _write(report: "Report", folder: Path) -> None:
     from arena.report.export import write_report
 
     pages = ", ".join(write_report(report, folder))
-    note(f"Wrote {pages}, ratings.csv and plots/ in {folder}")
+    note(f"The report is in {folder}: {pages}, ratings.csv and plots/")

@@ -12,6 +12,7 @@ import pandas as pd
 
 from arena.atomic import write_atomically
 from arena.errors import InputError
+from arena.report.receipts import current_files, inputs_of, keep_receipt
 from arena.report.report import Report, Section
 from arena.report.warnings import with_remarks
 from arena.store.exporter import write_csv
@@ -22,29 +23,40 @@ _CHUNK = 20_000  # rows held as Python objects at once
 
 
 def write_report(report: Report, folder: Path) -> list[str]:
-    """Write or replace the report's own files, and touch nothing else. Returns its pages."""
-    from arena.report.page import report_page  # late, as JSON and CSV need no drawing
+    """Bring the report's own files up to date, and touch nothing else. Returns its pages."""
+    inputs = inputs_of(report)
+    if not (names := current_files(folder, inputs)):
+        try:
+            (folder / "plots").mkdir(parents=True, exist_ok=True)
+        except (FileExistsError, NotADirectoryError):
+            raise InputError(
+                f"cannot make the folder {folder / 'plots'}: a file is in the way"
+            ) from None
+        files = {}
+        for name, content in _files(report):
+            files[name] = content
+            if content is None:
+                (folder / name).unlink(missing_ok=True)
+            else:
+                write_atomically(folder / name, content)
+        keep_receipt(folder, inputs, files)
+        names = [name for name, content in files.items() if content]
+    return [name for name in names if name.endswith(".html")]
+
+
+def _files(report: Report) -> Iterator[tuple[str, bytes | None]]:
+    from arena.report.page import report_page  # late, as files that are current need no drawing
     from arena.report.plots import draw_plots
     from arena.report.show import bracket_of, show_page
 
-    try:
-        (folder / "plots").mkdir(parents=True, exist_ok=True)
-    except (FileExistsError, NotADirectoryError):
-        raise InputError(
-            f"cannot make the folder {folder / 'plots'}: a file is in the way"
-        ) from None
-    ratings = StringIO()
-    write_ratings_csv(report, ratings)
-    write_atomically(folder / "ratings.csv", ratings.getvalue().encode())
-    write_atomically(folder / "report.html", report_page(report).encode())
+    write_ratings_csv(report, ratings := StringIO())
+    yield "ratings.csv", ratings.getvalue().encode()
+    yield "report.html", report_page(report).encode()
     for name, picture in draw_plots(report):
-        write_atomically(folder / "plots" / f"{name}.png", picture)
-    if bracket := bracket_of(report):
-        if all(pairing.winner for pairing in bracket):
-            write_atomically(folder / "show.html", show_page(report).encode())
-            return ["report.html", "show.html"]
-        (folder / "show.html").unlink(missing_ok=True)  # it tells of results that no longer stand
-    return ["report.html"]
+        yield f"plots/{name}.png", picture
+    if bracket := bracket_of(report):  # an earlier show would tell of results that no longer stand
+        finished = all(pairing.winner for pairing in bracket)
+        yield "show.html", show_page(report).encode() if finished else None
 
 
 def write_ratings_csv(report: Report, out: TextIO) -> None:

@@ -9,13 +9,13 @@ from typing import Any
 import pandas as pd
 
 from arena.board.drawing import centre
-from arena.errors import ArenaError
 from arena.formats.summary import Chart, Column, Pairing
 from arena.games import Game, traits_of
 from arena.games.square import SquareGrid, grid_for
 from arena.labels import short_names
 from arena.report.bracket import lay_out
 from arena.report.report import Report, Section
+from arena.report.sources import loaded_game
 from arena.report.text import apart, rank_rule
 from arena.report.warnings import with_remarks
 from arena.stats.boards import AlikeMoves, Share, balance_of, pool_first_moves
@@ -103,9 +103,8 @@ def chart_json(chart: Chart) -> dict[str, Any]:
 
 def _section(report: Report, section: Section, places: dict[str, int]) -> dict[str, Any]:
     bots = with_remarks(section.standings, report.remarks)
-    for more in (section.colors[["bot", "black_score", "white_score"]], section.forfeits):
-        bots = bots.merge(more, on="bot")
-    bots = bots.merge(section.time, on="bot")
+    more = section.colors[["black_score", "white_score"]], section.forfeits, section.time
+    bots = bots.assign(**{c: table[c] for table in more for c in table.columns if c != "bot"})
     for column in ("mean", "slowest", "seconds"):
         bots[f"{column}_text"] = [duration(seconds, ms_decimals=1) for seconds in bots[column]]
     top = section.standings["bot"].head(CROSS_BOTS)
@@ -141,7 +140,7 @@ def _rounds(report: Report, section: Section, places: dict[str, int]) -> dict[st
 
 
 def _numbered(table: pd.DataFrame, places: dict[str, int], *columns: str) -> pd.DataFrame:
-    return table.assign(**{c: table[c].astype(str).map(places).astype("int64") for c in columns})
+    return table.assign(**{c: [places[bot] for bot in table[c].tolist()] for c in columns})
 
 
 def _table(table: pd.DataFrame) -> dict[str, Any]:
@@ -157,7 +156,7 @@ def games_json(report: Report) -> list[dict[str, Any]]:
 
 def _game(report: Report, board: Board) -> dict[str, Any]:
     balance = balance_of(report.matches[report.matches["board"] == board.label])
-    game = _loaded(board)
+    game = loaded_game(board)
     single = pooled = pool_first_moves(balance.first_moves)
     if game:
         pooled = pool_first_moves(balance.first_moves, game.cells, game.symmetries())
@@ -203,13 +202,6 @@ def _rounded(counts: dict[float, int]) -> list[tuple[float, int]]:
         key = float(f"{value:.3g}" if value % 0.5 else value)
         merged[key] = merged.get(key, 0) + count
     return list(merged.items())
-
-
-def _loaded(board: Board) -> Game | None:
-    try:
-        return board.stored_game()
-    except ArenaError:  # its plugin is not installed here, or its file is not trusted
-        return None
 
 
 def _cells(game: Game | None) -> list[dict[str, Any]]:

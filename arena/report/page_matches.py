@@ -66,7 +66,7 @@ def _replays(
             if label not in boards:
                 boards[label] = replays_of(record.stored_game())
                 room -= bytes_in_page(boards[label].sheet_json())
-            replay = public(boards[label].replay_of(record))
+            replay = boards[label].replay_of(record, public)
         except ArenaError:  # the game's plugin is missing here, or its rules have changed
             continue
         sprites = boards[label].sheet.sprites

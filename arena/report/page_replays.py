@@ -16,6 +16,7 @@ from arena.board.drawing import centre
 from arena.board.frames import Kind, Mark, frames_of
 from arena.games import Color, Game, grid_of, traits_of
 from arena.match.record import Record
+from arena.replay.public import Public
 from arena.replay.replay import Replay
 from arena.replay.viewer import SpriteSheet, replay_json
 from arena.report.report import Report
@@ -28,12 +29,13 @@ class FramedReplays:
     def __init__(self, game: Game) -> None:
         self.game, self.sheet = game, SpriteSheet(game)
 
-    def replay_of(self, record: Record) -> Replay:
-        """Loading the game anew for each record would take longer than its moves."""
-        state = self.game.new_state()
+    def replay_of(self, record: Record, public: Public) -> Replay:
+        """Loading the game anew, or copying each move's time, would take longer than the moves."""
+        state, record = self.game.new_state(), public(record)
         for move in record.moves:
             state.push(move)
-        return Replay(state, {color: record.bot(color) for color in Color}, record.seconds, record)
+        names = {color: record.bot(color) for color in Color}
+        return Replay(state, names, record.seconds, record, board=public(str(self.game)))
 
     def add(self, replay: Replay) -> dict[str, Any]:
         return replay_json(replay, frames_of(self.game, replay.moves), self.sheet)

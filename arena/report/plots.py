@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, Rectangle
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
+from PIL import Image
 from rich.cells import cell_len
 
 from arena.board.fonts import fonts_for, spelt_out
@@ -80,30 +81,36 @@ def draw_plots(report: Report) -> Iterator[tuple[str, bytes]]:
     report = PublicReport(report)(report)
     texts = [report.title, *report.overall.standings["bot"], *(s.label for s in report.boards)]
     for name, plot in PLOTS.items() if report.summary.rates_bots else ():
-        picture = BytesIO()
         with house_style(texts) as label:
             lack = "No rated matches" if report.overall.played else "No matches yet"
             lack = "Rated only on each board" if report.rated_by_board else lack
             sections = report.boards if plot is plot_boards else [report.overall]
             figure = plot(report, label) if any(s.groups for s in sections) else _blank(lack)
-            # `savefig` would draw it twice.
-            FigureCanvasAgg(figure).print_png(picture)  # type: ignore[no-untyped-call]
-        yield name, picture.getvalue()
+            picture = png_of(figure)
+        yield name, picture
     for panel in (panel for panel in report.summary.panels if panel.charts or panel.maps):
-        picture = BytesIO()
         texts = [report.title, panel.title]
         texts += [t for c in panel.charts for t in (c.title, c.x_title, c.y_title, *c.labels)]
         texts += [t for m in panel.maps for t in (m.title, *(cell.text for cell in m.cells))]
         with house_style(texts) as label:
-            plot_panel(report.title, panel, label).savefig(picture, format="png")
-        yield panel.name, picture.getvalue()
+            picture = png_of(plot_panel(report.title, panel, label))
+        yield panel.name, picture
     for panel in (panel for panel in report.summary.panels if panel.bracket):
-        picture, last = BytesIO(), panel.bracket[-1].round
+        last = panel.bracket[-1].round
         boxes = lay_out([p for p in panel.bracket if last - p.round < MOST_ROUNDS])
         with house_style([report.title, *(s.label for b in boxes for s in b.slots)]) as label:
             figure = plot_bracket(f"{label(report.title)}: {panel.title.lower()}", boxes, label)
-            FigureCanvasAgg(figure).print_png(picture)  # type: ignore[no-untyped-call]
-        yield panel.name, picture.getvalue()
+            picture = png_of(figure)
+        yield panel.name, picture
+
+
+def png_of(figure: Figure) -> bytes:
+    """`savefig` would draw it twice. Without an alpha channel it is smaller, and sooner packed."""
+    canvas: Any = FigureCanvasAgg(figure)
+    canvas.draw()
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    image.save(picture := BytesIO(), "png", dpi=(figure.dpi, figure.dpi), compress_level=3)
+    return picture.getvalue()
 
 
 def plot_ratings(report: Report, label: Label) -> Figure:

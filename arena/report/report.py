@@ -59,6 +59,10 @@ class Section:
         return self.ranked_by != BY_PLACE
 
     @property
+    def rated(self) -> list[str]:
+        return list(self.standings["bot"][self.standings["group"] > 0])
+
+    @property
     def groups(self) -> int:
         """The number of groups whose ratings do not compare; 1 as a rule."""
         return int(self.standings["group"].to_numpy().max(initial=0))
@@ -116,11 +120,11 @@ class Report:
         """The bots that could not start, and why."""
         return {name: why for source in self.sources for name, why in source.skipped.items()}
 
-    @property
+    @cached_property
     def rated_by_board(self) -> list[str]:
         """The bots that have a rating on some board but none overall, as their games differ."""
-        rated = {bot for s in self.boards for bot in s.standings.query("group > 0")["bot"]}
-        return [bot for bot in self.overall.standings.query("group == 0")["bot"] if bot in rated]
+        only = {bot for section in self.boards for bot in section.rated} - {*self.overall.rated}
+        return [bot for bot in self.overall.standings["bot"] if bot in only]
 
     @property
     def unit(self) -> str:

@@ -1,7 +1,8 @@
 """Reading one results folder, or several as if they were one."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
@@ -10,15 +11,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from arena.errors import InputError
+from arena.errors import ArenaError, InputError
 from arena.formats import summarize
 from arena.formats.summary import Summary
+from arena.games import Game
 from arena.games.digests import changed_rules
 from arena.players.makeup import ENTRY, Makeup
 from arena.players.secrets import masked_params, masked_spec
 from arena.players.upgrades import blurred, same_entries
 from arena.stats.summaries import CAUSES
-from arena.store.database import explained
+from arena.store.database import DATABASE, explained
 from arena.store.frames import read_matches
 from arena.store.reader import Board, Bye, Store, open_store
 from arena.store.redo import set_aside_ids
@@ -30,6 +32,7 @@ class FolderFacts:
     """What one folder holds besides its matches."""
 
     folder: Path
+    change_marks: list[str]  # of the store's files, from before they were read
     settings: dict[str, Any]
     versions: dict[str, str] | None
     skipped: dict[str, str]
@@ -60,10 +63,13 @@ def read_folders(
 ) -> Merged:
     with ExitStack() as stack:
         stores: dict[Path, Store] = {}
+        sources = []
         for folder in folders:
+            file = os.path.realpath(folder if folder.is_file() else folder / DATABASE)
+            marks = change_marks([Path(file), Path(f"{file}-wal")])
             store = stack.enter_context(open_store(folder))
-            stores.setdefault(store.folder.resolve(), store)
-        sources = [_describe(store) for store in stores.values()]
+            if stores.setdefault(store.folder.resolve(), store) is store:
+                sources.append(_describe(store, marks))
         if len(sources) > 1:
             _refuse_unlike_bots(sources, [store.makeups() for store in stores.values()])
         _refuse_unlike_rules(sources)
@@ -87,6 +93,23 @@ def read_folders(
                 own = matches[origins == number] if len(stores) > 1 else matches
                 summaries.append(summarize(Store(copy_of or store.folder, store.db), own))
     return Merged(sources, summaries, boards, matches)
+
+
+def change_marks(paths: Iterable[Path]) -> list[str]:
+    """Any write alters them. An empty file counts as none, as a reader may leave an empty log."""
+    marks = []
+    for path in paths:
+        with suppress(OSError):
+            if (now := path.stat()).st_size:
+                marks.append(f"{path} {now.st_size} {now.st_mtime_ns} {now.st_ctime_ns}")
+    return marks
+
+
+def loaded_game(board: Board) -> Game | None:
+    try:
+        return board.stored_game()
+    except ArenaError:  # its plugin is not installed here, or its file is not trusted
+        return None
 
 
 def _seen_before(matches: pd.DataFrame) -> "pd.Series[bool]":
@@ -134,7 +157,7 @@ def _mirrors(matches: pd.DataFrame, sources: Sequence[FolderFacts]) -> "pd.Serie
     return seen & ~matches["end"].isin(CAUSES)
 
 
-def _describe(store: Store) -> FolderFacts:
+def _describe(store: Store, marks: list[str]) -> FolderFacts:
     with explained(store.folder):
         settings = {"name": store.folder.name} | (store.meta("settings") or {})
         entered: Any = settings.get("bots", {})
@@ -145,6 +168,7 @@ def _describe(store: Store) -> FolderFacts:
         never_played = {*settings.get("withdrawn", ())} - {*fingerprints, *(b.bot for b in byes)}
         return FolderFacts(
             folder=store.folder,
+            change_marks=marks,
             settings=settings,
             versions=store.meta("versions"),
             skipped=store.meta("skipped") or {},

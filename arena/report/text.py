@@ -74,7 +74,7 @@ def in_full(report: Report) -> Iterator[Block]:
         yield from _details(report.overall)
     for section in report.boards if len(report.boards) > 1 else ():
         yield Heading(f"{section.label}: {_match_count(section)}")
-        if section.ranked_by != report.overall.ranked_by:
+        if rank_keys(report, section) != rank_keys(report, report.overall):
             yield rank_rule(report, section)
         yield standings_table(report, section)
         yield from _details(section)
@@ -140,9 +140,8 @@ def standings_table(report: Report, section: Section) -> Table:
     ]
     if section.groups > 1:
         table.insert(0, _column("Group", rows["group"], lambda group: str(group or "-")))
-    if report.summary.by_round or rows["points"][rows["matches"] > 0].duplicated().any():
-        breaks = [key for key in section.ranked_by if key in _TIE_BREAKS]
-        table += [_column(_TIE_BREAKS[key], rows[key], points) for key in breaks]
+    breaks = [key for key in _keys_in_use(report, section) if key in _TIE_BREAKS]
+    table += [_column(_TIE_BREAKS[key], rows[key], points) for key in breaks]
     scores = ["-".join(map(str, row)) for row in rows[results].to_numpy()]
     table.append(Column("-".join(name[0].upper() for name in results), scores))
     if rows["forfeits"].any():
@@ -228,12 +227,19 @@ def rank_rule(report: Report, section: Section) -> str:
 
 
 def rank_keys(report: Report, section: Section) -> str:
-    keys = ", ".join(_RANK_KEYS.get(key, key) for key in section.ranked_by)
+    keys = ", ".join(_RANK_KEYS.get(key, key) for key in _keys_in_use(report, section))
     if section.ranked_by[0] == report.summary.ranked_by[0]:
         return keys
     if report.summary.ranked_by == BY_PLACE:
         return f"{keys}, as the order of finish is for all boards together"
     return f"{keys}, as the bots have not had the same chances"
+
+
+def _keys_in_use(report: Report, section: Section) -> list[str]:
+    """Tie-breaks are named and shown only in a Swiss, or if there is a tie to break."""
+    rows = section.standings
+    tied = report.summary.by_round or rows["points"][rows["matches"] > 0].duplicated().any()
+    return [key for key in section.ranked_by if tied or key not in _TIE_BREAKS]
 
 
 def apart(report: Report, section: Section) -> Iterator[str]:
