@@ -8,11 +8,12 @@ import copy
 import json
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 from time import process_time
-from timeit import repeat
+from timeit import Timer
 
 import numpy as np
 
@@ -26,61 +27,78 @@ TARGETS = {  # the least score against mcts; None asks only that it is not clear
     "othello": (f"{BOARDS}:Othello", 0.75),
     "four": (f"{BOARDS}:Four", 0.75),
     "trio": (f"{BOARDS}:Trio", None),
-    "swarm": ("swarm-3", None),
-    "cilchefor": ("cilchefor-5", None),
+    **{board: (board, None) for board in ("swarm-3", "swarm-4", "cilchefor-5", "cilchefor-7")},
 }
 
 
-def plain_version(kind):
-    """The same rules with a `deepcopy`, a replay from the start, and `color_at` for each cell."""
+def plain_version(game):
+    """Its start, with `deepcopy`, a replay for `pop`, and no table of owners or of neighbours."""
 
-    class Plain(kind):
+    class PlainGame(type(game)):
+        def neighbors(self, cell):
+            return tuple(self._grid.named(self._grid.around[self._index(cell)]))
+
+    class Plain(game.state_class):
         def copy(self):
-            shared = self._arena_moves, self._arena_movers
+            shared = self._arena_origin, self._arena_moves, self._arena_movers
             return copy.deepcopy(self, {id(part): part for part in shared})
+
+        def child(self, move):
+            state = self.copy()
+            state.push(move)
+            return state
 
         def push(self, move):
             self._arena_check(move)
+            if self._arena_origin is None:
+                self._arena_origin = self.copy()
             self._arena_advance(move)
 
         def pop(self):
-            earlier = start.copy()
+            earlier = self._arena_origin.copy()
+            earlier._arena_origin = self._arena_origin
             for move in self.history[:-1]:
                 earlier._arena_advance(move)
             self.__dict__ = earlier.__dict__
+
+        def color_at(self, cell):
+            return dict(zip(self._arena_moves, self._arena_movers, strict=True)).get(cell)
 
         def to_array(self):
             owners = [self.color_at(cell) for cell in self.game.cells]
             sides = self.turn, self.turn.opponent
             return np.array([[owner == side for owner in owners] for side in sides], np.float32)
 
-    start = Plain(load_game(TARGETS["trio"][0]))
-    return start.copy()
+    return Plain(PlainGame(game.size))
 
 
-def costs(state) -> dict[str, float]:
-    """In microseconds of CPU, ten moves into a match."""
-    rng = Random(0)
-    for _ in range(10):
-        state.push(state.random_move(rng))
-    move = state.legal_moves()[0]
-    calls = {
-        "child": lambda: state.child(move),
-        "push and pop": lambda: (state.push(move), state.pop()),
-        "to_array": state.to_array,
-    }
-    return {
-        name: 1e3 * min(repeat(call, timer=process_time, number=1000))
-        for name, call in calls.items()
-    }
+CALLS = {
+    # As a search asks for them. An only child shares no work with others, and gains less.
+    "child": lambda state, moves: [state.child(move) for move in moves],
+    "push and pop": lambda state, moves: [(state.push(move), state.pop()) for move in moves],
+    "to_array": lambda state, moves: [state.to_array() for _ in moves],
+}
+
+
+def costs(call, states) -> list[float]:
+    """In microseconds of CPU for each legal move. The states take turns, to share any noise."""
+    moves = states[0].legal_moves()
+    timers = [Timer(partial(call, state, moves), timer=process_time) for state in states]
+    rounds = [[timer.timeit(5) for timer in timers] for _ in range(40)]
+    return (1e6 * np.min(rounds, 0) / (5 * len(moves))).tolist()
 
 
 def main() -> None:
-    state, missed = load_game(TARGETS["trio"][0]).new_state(), False
-    plain = costs(plain_version(type(state)))
-    for name, cost in costs(state).items():
-        print(f"{name:14} {cost:6.1f} us, {plain[name] / cost:4.1f} times as fast as the plain one")
-        missed |= plain[name] < 3 * cost
+    game, rng, missed = load_game(TARGETS["trio"][0]), Random(0), False
+    states = game.new_state(), plain_version(game)
+    for _ in range(10):
+        move = states[0].random_move(rng)
+        for state in states:
+            state.push(move)
+    for name, call in CALLS.items():
+        cost, plain = costs(call, states)
+        print(f"{name:14} {cost:6.1f} us, {plain / cost:4.1f} times as fast as the plain one")
+        missed |= plain < 3 * cost
     for name in (sys.argv[2:] or TARGETS) if sys.argv[1:] else ():
         game, least = TARGETS[name]
         with TemporaryDirectory() as folder:

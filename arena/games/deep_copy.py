@@ -3,6 +3,8 @@
 import copy
 from enum import Enum
 from functools import cache
+from itertools import chain
+from operator import is_
 from typing import Any, TypeVar
 
 from arena.games.game import Game
@@ -11,6 +13,7 @@ T = TypeVar("T")
 
 # Values of these types are shared. Each enum and each game joins them when it is first met.
 _UNCHANGING: set[type] = {type(None), bool, int, float, str, bytes, range}
+_CONTAINERS = frozenset({list, dict, set})
 _HOOKS = ("__deepcopy__", "__reduce_ex__", "__reduce__", "__getstate__", "__setstate__", "__new__")
 
 
@@ -27,6 +30,42 @@ def deep_copy(owner: T, shared: frozenset[str]) -> T:
         if type(value) not in _UNCHANGING and name not in shared:
             own[name] = _copied(value, memo)
     return twin
+
+
+class Template:
+    """Copies one object many times over, if it has only plain values and containers of them.
+
+    It sees any change to the object, since it compares each part with what it was by identity.
+    """
+
+    def __init__(self, owner: object, shared: frozenset[str]) -> None:
+        attributes = owner.__dict__
+        self._containers = containers = {
+            name: value
+            for name, value in attributes.items()
+            if type(value) not in _UNCHANGING and name not in shared and not _is_constant((value,))
+        }
+        self._views: list[Any] = [attributes, attributes.values(), *containers.values()]
+        self._views += [each.values() for each in containers.values() if type(each) is dict]
+        self._is_flat = (
+            _CONTAINERS.issuperset(map(type, containers.values()))
+            and len(set(map(id, containers.values()))) == len(containers)
+            and _is_constant(tuple(chain(*self._views[2:])))
+        )
+        if self._is_flat:
+            self._sizes, self._parts = [*map(len, self._views)], [*chain(*self._views)]
+
+    def copied(self, owner: object) -> dict[str, Any] | None:
+        """New attributes, or None if the object is not flat, has changed, or is another."""
+        views, attributes = self._views, owner.__dict__
+        if not self._is_flat or attributes is not views[0]:
+            return None
+        if [*map(len, views)] != self._sizes or not all(map(is_, chain(*views), self._parts)):
+            return None
+        own: dict[str, Any] = attributes.copy()
+        for name, value in self._containers.items():
+            own[name] = set(iter(value)) if type(value) is set else value.copy()
+        return own
 
 
 @cache

@@ -112,7 +112,7 @@ class HexGame(Game):
         self.cells = self._grid.names
 
     def neighbors(self, cell: str) -> tuple[str, ...]:
-        return tuple(self._grid.named(self._grid.around[self._index(cell)]))
+        return self._grid.neighbors[self._index(cell)]
 
     def symmetries(self) -> tuple[tuple[int, ...], ...]:
         return self._grid.symmetries

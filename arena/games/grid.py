@@ -42,6 +42,7 @@ class Grid:
             sum(1 << at[q + dq, r + dr] for dq, dr in _STEPS if (q + dq, r + dr) in at)
             for q, r in axial
         )
+        self.neighbors = tuple(tuple(self.named(ring)) for ring in self.around)
         self.all = (1 << len(names)) - 1
         self.edge = sum(1 << cell for cell, ring in enumerate(self.around) if ring.bit_count() < 6)
 

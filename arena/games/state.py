@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from arena.errors import InputError, quoted
 from arena.games.color import Color
-from arena.games.deep_copy import deep_copy, is_only_attributes
+from arena.games.deep_copy import Template, deep_copy, is_only_attributes
 from arena.games.game import START, Game
 from arena.games.square import grid_for
 
@@ -26,6 +26,8 @@ MAX_MOVE_LENGTH = 4096  # characters
 _KEPT = 32  # earlier positions, for `pop`
 _HISTORY = frozenset({"_arena_moves", "_arena_movers", "_arena_origin", "_arena_earlier"})
 _STONES = {None: ".", Color.BLACK: "x", Color.WHITE: "o"}
+# The history of the last state that was asked for a child, and what its children share.
+_last_parent: tuple[object, tuple[Template | None, list[str]] | None] = None, None
 
 
 class IllegalMoveError(InputError):
@@ -129,12 +131,16 @@ class State(ABC):
 
     def child(self, move: str) -> Self:
         """A copy with `move` played."""
-        state = self.copy()
-        if self._arena_origin is not None and type(self).push is State.push:
-            state._arena_check(move)  # with no second copy for `pop`, which few children meet
-            state._arena_advance(move)
+        if self._arena_origin is None or type(self).push is not State.push:
+            (state := self.copy()).push(move)
+            return state
+        template, moves = self._arena_as_parent()
+        if template and move in moves and (attributes := template.copied(self)):
+            state = object.__new__(type(self))
+            state.__dict__ = attributes
         else:
-            state.push(move)
+            (state := self.copy())._arena_check(move)
+        state._arena_advance(move)  # with no second copy for `pop`, which few children meet
         return state
 
     def parse_move(self, text: str) -> str:
@@ -233,6 +239,21 @@ class State(ABC):
     def _arena_owners(self) -> dict[str, Color]:
         return dict(zip(self._arena_moves, self._arena_movers, strict=True))
 
+    def _arena_as_parent(self) -> tuple[Template | None, list[str]]:
+        """What siblings share. It is made for the second, since many a child is an only one."""
+        global _last_parent
+        history, shared = _last_parent
+        if history is not self._arena_moves:
+            _last_parent, shared = (self._arena_moves, None), None
+        elif shared is None:
+            kind: Any = type(self)
+            shared = None, []
+            if kind.is_legal is State.is_legal and _has_plain_copy(kind):
+                moves = self.legal_moves() if self.winner() is None else []
+                shared = Template(self, _HISTORY), moves
+            _last_parent = history, shared
+        return shared or (None, [])
+
     def _arena_check(self, move: str) -> None:
         if self.is_legal(move):
             return
@@ -247,7 +268,7 @@ class State(ABC):
         if self._arena_origin is None:
             self._arena_origin = self.copy()
         kind: Any = type(self)
-        if kind.copy is State.copy and kind.pop is State.pop and is_only_attributes(kind):
+        if kind.pop is State.pop and _has_plain_copy(kind):
             now = self.copy()
             now._arena_earlier = ()
             self._arena_earlier = _Recent((*self._arena_earlier[1 - _KEPT :], now))
@@ -257,6 +278,10 @@ class State(ABC):
         self.apply(move)
         self._arena_moves += (move,)
         self._arena_movers += (mover,)
+
+
+def _has_plain_copy(kind: Any) -> bool:
+    return kind.copy is State.copy and is_only_attributes(kind)
 
 
 def perft(state: State, depth: int) -> int:

@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from arena import Color, SquareGame, State
+from arena import Color, IllegalMoveError, SquareGame, State
 
 
 @dataclass(eq=False)
@@ -134,3 +134,73 @@ def test_a_deep_copy_leaves_out_the_positions_that_are_kept_for_pop():
         state.push("a1")
     copy.deepcopy(state, memo)
     assert sum(isinstance(part, State) for part in memo.values()) == 2  # with the first position
+
+
+class Flat(State):
+    """Its children can share work, since no container holds another."""
+
+    turn = Color.BLACK
+
+    def __init__(self, game):
+        super().__init__(game)
+        self.free, self.more, self.seen, self.owners, self.limit = [*"abcd"], ["e"], set(), {}, 9
+
+    def legal_moves(self):
+        moves = [*self.free, *self.more][: self.limit]
+        return [move for move in moves if move not in self.seen and not self.owners.get(move)]
+
+    def winner(self):
+        return None
+
+    def apply(self, move):
+        self.seen.add(move)
+        self.owners |= {move: 1, "d": 0}
+        self.more.append(move * 2)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "pass",
+        "state.free[1] = 'z'",
+        "state.more.insert(0, state.free.pop())",
+        "state.seen.add('b')",
+        "state.owners['d'] = 1",
+        "state.owners['d'] = False",
+        "state.owners['a'] = state.owners.pop('a')",
+        "state.limit = 2",
+        "state.more = state.free",
+        "state.extra = np.zeros(2)",
+        "state.owners['z'] = state.more",
+        "state.push('b')",
+        "state.pop()",
+        "state = state.copy(); state.limit = 2",
+    ],
+)
+def test_each_child_is_of_the_state_as_it_is_now(change):
+    def outcome(make, move):
+        try:
+            child = make(move)
+        except IllegalMoveError:
+            return None
+        return repr({k: v for k, v in vars(child).items() if "_arena" not in k}), child.history
+
+    def slowly(move):
+        (twin := copy.deepcopy(names["state"])).push(move)
+        return twin
+
+    for before in 0, 3:  # children that were asked for before the change
+        names = {"state": Flat(Board()), "np": np}
+        names["state"].push("a")
+        for move in "bcd"[:before]:
+            names["state"].child(move)
+        exec(change, names)
+        expected = [outcome(slowly, move) for move in "abcdez"]
+        assert [outcome(names["state"].child, move) for move in "abcdez"] == expected
+
+
+def test_the_children_of_one_state_do_not_each_list_its_moves(monkeypatch):
+    state, calls, listed = Flat(Board()), [], Flat.legal_moves
+    state.push("a")
+    monkeypatch.setattr(Flat, "legal_moves", lambda self: calls.append(1) or listed(self))
+    assert [state.child(move).history[-1] for move in "bcde"] == [*"bcde"] and len(calls) == 2
