@@ -1,25 +1,29 @@
 """A bot that `arena train` taught to play one board. It needs weights.npz beside it.
 
 It judges a position by small patterns of cells, each of which has a learnt weight, and searches
-the most promising lines first.
+the most promising lines first. In a game where random playouts are cheap, it heeds those too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from math import log, sqrt
 from pathlib import Path
-from typing import Any
+from random import Random
+from typing import Any, Self
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arena import Bot, Clock, Color, State
+from arena import Bot, Clock, Color, Game, State
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 EXPLORATION = 0.15
+TRUST = 0.75  # in playouts, where it has them, and the rest in the patterns
 MOST_ITERATIONS = 100_000  # which bounds its memory, however long it may think
 UNSURE = 0.001  # the nearest that a guess comes to a proven result
+SAMPLE_MOVES = 300  # at most, in a match by which it knows the rules
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,24 @@ class Tables:
     """The weight of each pattern that a tuple of cells can show, in one hash table."""
 
     board: str
+    samples: list[int]  # `sample` of its rules, for the seeds from 0
     factors: NDArray[np.float64]  # for each cell and tuple; 0 if the cell is not in it
     offsets: NDArray[np.float64]  # for each colour to move and tuple
     weights: NDArray[np.float32]
+    playouts: int = 0  # from each position that a search expands
+
+    @classmethod
+    def read(cls, file: Mapping[str, Any]) -> Self:
+        arrays = file["factors"], file["offsets"], file["weights"].astype(np.float32)
+        return cls(str(file["board"]), file["samples"].tolist(), *arrays, int(file["playouts"]))
+
+    def mismatch(self, game: Game, seeds: Sequence[int]) -> str | None:
+        """Why they are not for this game, if its name or these sample matches show it."""
+        if str(game) != self.board:
+            return f"was trained on {self.board}, not on {game}"
+        if any(sample(game, seed) != self.samples[seed] for seed in seeds):
+            return f"was trained on other rules of {game}"
+        return None
 
     def contents(self, boards: Sequence[NDArray[np.float32]]) -> NDArray[np.float64]:
         """A number for what stands on each cell, from the planes of each position."""
@@ -72,19 +91,31 @@ def result_of(state: State) -> float:
 
 
 @cache
+def sample(game: Game, seed: int) -> int:
+    """A checksum of one random match. It changes with the rules, and not with their wording."""
+    state, rng, checksum = game.new_state(), Random(seed), 0
+    while len(state.history) < SAMPLE_MOVES and not state.is_over():
+        moves = sorted(state.legal_moves())
+        text = " ".join([state.turn, *moves]).encode()
+        checksum = crc32(text + np.asarray(state.to_array(), bool).tobytes(), checksum)
+        state = state.child(moves[int(rng.random() * len(moves))])  # `choice` may vary by version
+    return crc32(str(result_of(state)).encode(), checksum)
+
+
+@cache
 def _learnt() -> Tables:
     with np.load(WEIGHTS) as file:
-        saved: dict[str, Any] = dict(file)
-    weights = saved["weights"].astype(np.float32)
-    return Tables(str(saved["board"]), saved["factors"], saved["offsets"], weights)
+        return Tables.read(file)
 
 
 class Node:
-    """A position whose moves have been judged. `values` are the mover's chances after each."""
+    """A position whose moves have been judged.
 
-    __slots__ = ("children", "is_black", "moves", "open", "state", "values", "visits")
+    For each move, `values` has the mover's chance by minimax, and `hopes` blends that with the mean
+    of the playouts after it. That mean starts from `share`, the mover's in the playouts from here.
+    """
 
-    def __init__(self, state: State, tables: Tables) -> None:
+    def __init__(self, state: State, tables: Tables, rng: Random) -> None:
         self.state, self.is_black = state, state.turn is Color.BLACK
         self.moves = state.legal_moves()
         after = [state.child(move) for move in self.moves]
@@ -92,29 +123,48 @@ class Node:
         self.open = [n for n, each in enumerate(after) if not each.is_over()]  # not yet proven
         self.visits = [0] * len(after)
         self.children: dict[int, Node] = {}
+        self.trust = self.share = 0.0
+        if tables.playouts:
+            wins = state.playouts(tables.playouts, rng)
+            self.trust, self.share = TRUST, (wins[state.turn] + wins[None] / 2) / tables.playouts
+        self.shares = [self.share] * len(after)  # summed over the visits
+        self.hopes = self.values.copy()
+        for n in self.open if self.trust else ():
+            self.hopes[n] += TRUST * (self.share - self.values[n])
 
     def own(self, value: float) -> float:
         """From Black's chance to the mover's, or back."""
         return value if self.is_black else 1 - value
+
+    def update(self, move: int, share: float) -> None:
+        """After a search below the move, in whose playouts Black had this share."""
+        child = self.children[move]
+        self.values[move] = self.hopes[move] = value = self.own(child.own(max(child.values)))
+        self.visits[move] += 1
+        self.shares[move] += self.own(share)
+        if child.is_proven:
+            self.open.remove(move)
+        else:
+            self.hopes[move] += self.trust * (self.shares[move] / (self.visits[move] + 1) - value)
 
     @property
     def is_proven(self) -> bool:
         return not self.open or 1 in self.values
 
     def promising(self) -> int:
-        values, visits = self.values, self.visits
+        hopes, visits = self.hopes, self.visits
         bonus = EXPLORATION * sqrt(log(sum(visits) + 1))
-        return max(self.open, key=lambda n: values[n] + bonus / sqrt(visits[n] + 1))
+        return max(self.open, key=lambda n: hopes[n] + bonus / sqrt(visits[n] + 1))
 
     def best(self) -> int:
         """A value that was searched deeply counts for more than a first guess."""
-        values, visits = self.values, self.visits
+        hopes, visits = self.hopes, self.visits
 
         def worth(n: int) -> tuple[bool, bool, float]:
             doubt = EXPLORATION / sqrt(visits[n] + 1) if n in self.open else 0
-            return values[n] == 1, values[n] > 0, values[n] - doubt if values[n] else visits[n]
+            return hopes[n] == 1, hopes[n] > 0, hopes[n] - doubt if hopes[n] else visits[n]
 
-        return max(range(len(values)), key=worth)
+        return max(range(len(hopes)), key=worth)
 
 
 class Learner(Bot):
@@ -123,6 +173,8 @@ class Learner(Bot):
     It expands `iterations` positions for each move if that is given, and otherwise searches until
     the time is up. With a `temperature` above 0 it sometimes plays a move that it likes less.
     """
+
+    games = None
 
     def __init__(self, iterations: int | None = None, temperature: float = 0.0) -> None:
         if iterations is not None and iterations < 1:
@@ -133,9 +185,10 @@ class Learner(Bot):
         self.tables = _learnt()
 
     def choose_move(self, state: State, clock: Clock) -> str:
-        if str(state.game) != self.tables.board:
-            raise ValueError(f"this bot was trained on {self.tables.board}, not on {state.game}")
-        root, count = Node(state, self.tables), 1
+        seed = len(state.history) // 2 % len(self.tables.samples)  # one a move, to spare the clock
+        if problem := self.tables.mismatch(state.game, [seed]):
+            raise ValueError(f"this bot {problem}")
+        root, count = Node(state, self.tables, self.rng), 1
         while not root.is_proven and len(root.moves) > 1:
             if count >= (self.iterations or MOST_ITERATIONS):
                 break
@@ -148,7 +201,7 @@ class Learner(Bot):
         while node and len(line) < 6:
             line.append(node.moves[best := node.best()])
             node = node.children.get(best)
-        self.info(root.values[chosen], line, f"{count:,} positions")
+        self.info(root.hopes[chosen], line, f"{count:,} positions")
         return line[0]
 
     def deepen(self, node: Node) -> None:
@@ -157,19 +210,15 @@ class Learner(Bot):
         while child := node.children.get(path[-1][1]):
             path.append((node := child, child.promising()))
         move = path[-1][1]
-        child = node.children[move] = Node(node.state.child(node.moves[move]), self.tables)
+        leaf = node.children[move] = Node(node.state.child(node.moves[move]), self.tables, self.rng)
         for node, move in reversed(path):
-            node.values[move] = node.own(child.own(max(child.values)))
-            node.visits[move] += 1
-            if child.is_proven:
-                node.open.remove(move)
-            child = node
+            node.update(move, leaf.own(leaf.share))
 
     def pick(self, root: Node) -> int:
         best = root.best()
         if not self.temperature or root.is_proven:
             return best
         # At a temperature of 1, a move that is 2 points worse is played about a third as often.
-        gaps = np.minimum(np.array(root.values) - root.values[best], 0)
-        odds = np.exp(gaps / (0.02 * self.temperature)) * (np.array(root.values) > 0)
+        gaps = np.minimum(np.array(root.hopes) - root.hopes[best], 0)
+        odds = np.exp(gaps / (0.02 * self.temperature)) * (np.array(root.hopes) > 0)
         return self.rng.choices(range(len(odds)), odds.tolist())[0]

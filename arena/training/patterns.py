@@ -1,22 +1,29 @@
 """Which tuples of cells a learner looks at, and which of the board's symmetries the rules keep."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import combinations, product, starmap
 from math import dist
 from random import Random
+from time import process_time
+from timeit import repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arena.errors import InputError
 from arena.games import Game, State
-from arena.training.bot import Tables
+from arena.training.bot import Node, Tables, sample
 
 SLOTS = 1 << 21
 MAX_CELLS = 400
 NEAR = 1.5  # a square's diagonal is nearer, and a hexagon's second ring is further
 LINES = (4, 6)  # cells in a row
 WALK = 6  # cells, where a game does not say where they lie
+SAMPLES = 16  # random matches, by which the bot knows its rules
+PLAYOUTS = 64  # a batch; much fewer say too little to be worth their time
+CHEAP = 0.4  # the most that one of them may cost, beside judging a position
 _TRIALS, _LONGEST_TRIAL = 6, 1_000  # random matches, and their moves
 
 Point = tuple[float, float]
@@ -39,7 +46,21 @@ def new_tables(game: Game) -> Tables:
     for column, (cells, table) in enumerate(uses):
         factors[cells, column] = numbers[table][: len(cells)]
         offsets[:, column] = numbers[table][-2:]
-    return Tables(str(game), factors, offsets, np.zeros(SLOTS, np.float32))
+    samples = [sample(game, seed) for seed in range(SAMPLES)]
+    tables = Tables(str(game), samples, factors, offsets, np.zeros(SLOTS, np.float32))
+    return replace(tables, playouts=PLAYOUTS) if _has_cheap_playouts(game, tables) else tables
+
+
+def _has_cheap_playouts(game: Game, tables: Tables) -> bool:
+    """Whether a playout costs far less than a guess. The bot keeps the answer for good."""
+    (state, *_, end), rng = _random_match(game, 0), Random(0)
+    if not end.is_over():  # a playout might never return
+        return False
+    times = partial(repeat, timer=process_time, number=1, repeat=3)
+    guess = min(times(partial(Node, state, tables, rng))) / len(state.legal_moves())
+    most = CHEAP * PLAYOUTS * guess
+    # One first, since a batch of a slow game would take long.
+    return all(min(times(partial(state.playouts, n, rng))) < most for n in (1, PLAYOUTS))
 
 
 def _count_cells(game: Game) -> int:

@@ -22,7 +22,6 @@ from numpy.typing import NDArray
 from arena.atomic import write_atomically
 from arena.errors import ArenaError, InputError
 from arena.games import Game
-from arena.games.digests import rules_digests
 from arena.games.faults import rules_blamed
 from arena.players.program import FOLDER_BOT
 from arena.seeds import derive
@@ -36,9 +35,11 @@ WORK = ".training"  # hidden, so that it is not handed in or copied with the bot
 CHECKPOINT = "checkpoint.npz"
 FORMAT = 1
 STAGE = 15.0  # seconds between checkpoints, at most
-GROWTH = 1.6  # of the time learnt, from one point of the curve to the next
-MEASURING = 0.06  # the share of the time that goes to the curve
-MOST_PAIRS = 150  # of one process, for one point
+GROWTH = 2  # of the time learnt, from one point of the curve to the next
+FIRST_POINT = 60.0  # seconds, at most
+# The share of the whole time for each point. Their errors add up, so early ones need as much.
+MEASURING = 0.016
+MOST_PAIRS = 500  # of one process, for one point
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,6 @@ class CurvePoint:
 @dataclass
 class Learnt:
     board: str
-    rules: dict[str, Any]
     seconds: float = 0
     matches: int = 0
     curve: list[CurvePoint] = field(default_factory=lambda: [CurvePoint(0, 0, 0, 0)])
@@ -63,13 +63,14 @@ class Trainer:
 
     def __init__(self, game: Game, folder: Path) -> None:
         self.game, self.folder = game, folder
-        self.learnt = Learnt(str(game), rules_digests([game]))
-        tables = new_tables(game)
-        errors = previous = np.zeros_like(tables.weights)
+        self.learnt = Learnt(str(game))
         if (path := folder / WORK / CHECKPOINT).exists():
             tables, errors, previous = self._resume(path)
         elif taken := [n for n in (FOLDER_BOT, bot.WEIGHTS.name) if os.path.lexists(folder / n)]:
             raise InputError(f"{folder / taken[0]} exists already; give --out another folder")
+        else:
+            tables = new_tables(game)
+            errors = previous = np.zeros_like(tables.weights)
         self.tables, self._previous = replace(tables, weights=_shared(tables.weights)), previous
         self._errors = _shared(errors)
 
@@ -82,13 +83,10 @@ class Trainer:
             raise InputError(f"{path} is damaged; give --out another folder") from None
         if saved["format"] > FORMAT:
             raise InputError(f"{path} was written by a later arena; upgrade arena to go on")
-        if (was["board"], was["rules"]) != (self.learnt.board, self.learnt.rules):
-            other = "other rules of " if was["board"] == self.learnt.board else ""
-            raise InputError(
-                f"{self.folder} was trained on {other}{was['board']}; give --out another folder"
-            )
+        tables = Tables.read(saved)
+        if problem := tables.mismatch(self.game, range(len(tables.samples))):
+            raise InputError(f"{self.folder} {problem}; give --out another folder")
         self.learnt = Learnt(**was | {"curve": [CurvePoint(**point) for point in was["curve"]]})
-        tables = Tables(was["board"], saved["factors"], saved["offsets"], saved["weights"])
         return tables, saved["errors"], saved["previous"]
 
     def train(self, seconds: float, workers: int) -> Iterator[Learnt]:
@@ -97,27 +95,25 @@ class Trainer:
         learnt = self.learnt
         while learnt.seconds < seconds:
             started = monotonic()
-            due = min(max(GROWTH * learnt.curve[-1].seconds, min(seconds / 20, STAGE)), seconds)
+            due = max(GROWTH * learnt.curve[-1].seconds, min(seconds / GROWTH**4, FIRST_POINT))
             due = seconds if due * GROWTH**0.5 > seconds else due
             length = min(max(due - learnt.seconds, 0), STAGE)
             learnt.matches += len(self._in_parallel(pupil.practise, workers, length))
             if learnt.seconds + length >= due - 0.001:
-                learnt.curve.append(self._measure(due, workers))
+                learnt.curve.append(self._measure(due, workers, min(MEASURING * seconds, STAGE)))
             learnt.seconds += max(monotonic() - started, length + 0.001)
             self._save()
             yield learnt
         self._write_bot()  # also if a kill came just after the last checkpoint
 
-    def _measure(self, seconds: float, workers: int) -> CurvePoint:
+    def _measure(self, seconds: float, workers: int, allowed: float) -> CurvePoint:
         """Against itself at the last point. Neither side searches, so many matches fit in."""
         last, earlier = self.learnt.curve[-1], replace(self.tables, weights=self._previous)
 
         def pair(rng: Random) -> float:
             return play_pair(self.game, self.tables, earlier, rng)
 
-        points = self._in_parallel(
-            pair, workers, min(MEASURING * (seconds - last.seconds), STAGE), MOST_PAIRS
-        )
+        points = self._in_parallel(pair, workers, allowed, MOST_PAIRS)
         self._previous = self.tables.weights.copy()
         gain = elo_of(score_of(sum(points), 2 * len(points)), 2 * len(points))
         margin = hypot(last.margin, min(gain.high - gain.value, gain.value - gain.low))
@@ -166,8 +162,7 @@ class Trainer:
 
     def _save(self) -> None:
         (self.folder / WORK).mkdir(parents=True, exist_ok=True)
-        tables = {key: getattr(self.tables, key) for key in ("factors", "offsets", "weights")}
-        state = {"format": FORMAT, "learnt": json.dumps(asdict(self.learnt)), **tables}
+        state = {"format": FORMAT, "learnt": json.dumps(asdict(self.learnt)), **vars(self.tables)}
         np.savez(packed := BytesIO(), errors=self._errors, previous=self._previous, **state)
         write_atomically(self.folder / WORK / CHECKPOINT, packed.getvalue())
         self._write_bot()
@@ -178,7 +173,9 @@ class Trainer:
         np.savez_compressed(packed := BytesIO(), **arrays)
         write_atomically(self.folder / bot.WEIGHTS.name, packed.getvalue())
         if not (self.folder / FOLDER_BOT).exists():  # the user may have edited it
-            write_atomically(self.folder / FOLDER_BOT, Path(bot.__file__).read_bytes())
+            code = Path(bot.__file__).read_text("utf-8")
+            code = code.replace("games = None", f"games = {(self.game.name,)!r}")
+            write_atomically(self.folder / FOLDER_BOT, code.encode())
 
 
 def _shared(values: NDArray[np.float32]) -> NDArray[np.float32]:

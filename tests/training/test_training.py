@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+from dataclasses import replace
 from itertools import product
 from random import Random
 
@@ -60,6 +61,12 @@ class Spread(Three):
         return tuple(5 * part for part in super().coordinates(cell))
 
 
+class Endless(Three):
+    class state_class(Marks):
+        def apply(self, move):
+            self.marks = {move: self.turn}
+
+
 class Faulty(Three):
     class state_class(Marks):
         def apply(self, move):
@@ -117,6 +124,44 @@ def test_the_search_proves_results_and_reports_them(game, monkeypatch):
     assert len({move("", iterations=1, temperature=1) for _ in range(30)}) > 1
     with pytest.raises(ValueError, match="trained on three-3, not on across-3"):
         bot.Learner().choose_move(game("Across").new_state(), Clock(1))
+
+
+def test_it_knows_its_rules_by_their_play_and_not_by_their_text(game, tmp_path, monkeypatch):
+    trainer = Trainer(game("Three"), tmp_path)
+    trainer._save()
+    monkeypatch.setattr(bot, "_learnt", lambda: trainer.tables)
+    assert "games = ('three',)" in (tmp_path / "bot.py").read_text()
+
+    def edited(old, new):
+        (tmp_path / "edited.py").write_text(GAMES.replace(old, new))
+        return load_game(f"{tmp_path}/edited.py:Three")
+
+    reworded = edited("owners", "holders")
+    assert bot.Learner(1).choose_move(reworded.new_state(), Clock(1)) in reworded.cells
+    assert Trainer(reworded, tmp_path).tables.samples == trainer.tables.samples
+    reversed_goal = edited("self.won = mover", "self.won = mover.opponent")
+    with pytest.raises(ValueError, match="trained on other rules of three-3"):
+        bot.Learner(1).choose_move(reversed_goal.new_state(), Clock(1))
+    with pytest.raises(InputError, match="trained on other rules of three-3"):
+        Trainer(reversed_goal, tmp_path)
+
+
+def test_playouts_guide_the_search_and_a_seed_repeats_it(game, monkeypatch):
+    board = game("Three")
+    blank = new_tables(board)
+
+    def first_moves(playouts):
+        monkeypatch.setattr(bot, "_learnt", lambda: replace(blank, playouts=playouts))
+        player = bot.Learner(iterations=12)
+        player.rng = Random(0)
+        return [player.choose_move(board.new_state(), Clock(0)) for _ in range(5)]
+
+    guided = first_moves(64)
+    assert guided == first_moves(64) and guided.count("b2") >= 3 and "b2" not in first_moves(0)
+
+
+def test_playouts_are_not_used_where_they_might_never_end(game):
+    assert new_tables(game("Endless")).playouts == 0
 
 
 def test_a_game_with_no_board_is_refused_and_nothing_is_written(arena, tmp_path):
@@ -186,5 +231,5 @@ def test_a_killed_training_goes_on_and_gives_an_ordinary_bot(game, arena, tmp_pa
         "json",
     )
     assert json.loads(duel.stdout)["duel"]["losses"] == 0
-    assert "trained on three-3" in arena("check", "./b/", "--game", "swarm", status=1).stdout
+    assert "three" in arena("duel", "./b/", "random", "--game", "swarm", status=2).stderr
     assert "trained on three-3" in arena("train", "swarm", "--out", "b", status=2).stderr
