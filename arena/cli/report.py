@@ -5,7 +5,6 @@ import errno
 import gc
 import os
 import sys
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +16,7 @@ from arena.cli.output import note, warn
 from arena.stats import METHODS
 
 if TYPE_CHECKING:
+    from arena.report.plotted import Painter
     from arena.report.report import Report
 
 
@@ -67,7 +67,10 @@ def command(
     """
     if roster and form != "csv":
         raise click.UsageError("--roster needs --format csv")
-    report = _build(results, method, game, size)
+    _prepare_for_libraries()
+    from arena.report.report import build_report
+
+    report = build_report(results, method, game, size)
     with suppress(BrokenPipeError):  # `| head` must not keep the files from being written
         if roster:
             _print_grades(report, roster)
@@ -87,34 +90,35 @@ def command(
 
 def publish(folder: Path, form: str = "table") -> "Report":
     """Print the standings of a results folder, and write its report's files."""
-    report = _build([folder])  # first, since it prepares for the libraries that these import
-    from arena.report.layout import as_text
-    from arena.report.text import summary
+    _prepare_for_libraries()
+    from arena.cli.painter import forked_painter
 
-    with suppress(BrokenPipeError):
-        if form == "table":
-            click.echo(as_text(summary(report)))
-        else:
-            _print(report, form)
-    _warn(report)
-    _write(report, folder)
+    with forked_painter() as paint:
+        from arena.report.layout import as_text
+        from arena.report.report import build_report
+        from arena.report.text import summary
+
+        report = build_report([folder])
+        with suppress(BrokenPipeError):
+            if form == "table":
+                click.echo(as_text(summary(report)))
+            else:
+                _print(report, form)
+        _warn(report)
+        _write(report, folder, paint)
     return report
 
 
-def _build(
-    folders: Sequence[Path],
-    method: str | None = None,
-    game: str | None = None,
-    size: int | None = None,
-) -> "Report":
+def _prepare_for_libraries() -> None:
+    import logging
+
     # Its threads wait by spinning, which makes a large fit many times slower beside a run.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The libraries' many objects all last, so searching them for garbage, at exit too, is in vain.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    from arena.report.report import build_report
-
-    return build_report(folders, method, game, size)
+    # Its notes on font and cache folders are nothing that a user of arena need act on.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
 
 
 def _print(report: "Report", form: str) -> None:
@@ -148,12 +152,8 @@ def _warn(report: "Report") -> None:
         warn(warning)
 
 
-def _write(report: "Report", folder: Path) -> None:
-    import logging
-
-    # Its notes on font and cache folders are nothing that a user of arena need act on.
-    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+def _write(report: "Report", folder: Path, paint: "Painter | None" = None) -> None:
     from arena.report.export import write_report
 
-    pages = ", ".join(write_report(report, folder))
+    pages = ", ".join(write_report(report, folder, paint))
     note(f"The report is in {folder}: {pages}, ratings.csv and plots/")

@@ -12,6 +12,7 @@ import pandas as pd
 
 from arena.atomic import write_atomically
 from arena.errors import InputError
+from arena.report.plotted import Painter, plotted
 from arena.report.receipts import current_files, inputs_of, keep_receipt
 from arena.report.report import Report, Section
 from arena.report.warnings import with_remarks
@@ -22,7 +23,7 @@ RATING_COLUMNS = ["mu", "sigma", "low", "high"]
 _CHUNK = 20_000  # rows held as Python objects at once
 
 
-def write_report(report: Report, folder: Path) -> list[str]:
+def write_report(report: Report, folder: Path, paint: Painter | None = None) -> list[str]:
     """Bring the report's own files up to date, and touch nothing else. Returns its pages."""
     inputs = inputs_of(report)
     if not (names := current_files(folder, inputs)):
@@ -33,7 +34,7 @@ def write_report(report: Report, folder: Path) -> list[str]:
                 f"cannot make the folder {folder / 'plots'}: a file is in the way"
             ) from None
         files = {}
-        for name, content in _files(report):
+        for name, content in _files(report, paint):
             files[name] = content
             if content is None:
                 (folder / name).unlink(missing_ok=True)
@@ -44,15 +45,19 @@ def write_report(report: Report, folder: Path) -> list[str]:
     return [name for name in names if name.endswith(".html")]
 
 
-def _files(report: Report) -> Iterator[tuple[str, bytes | None]]:
+def _files(report: Report, paint: Painter | None) -> Iterator[tuple[str, bytes | None]]:
+    if paint is None:
+        from arena.report.plots import draw_plots
+
+        paint = draw_plots
+    pictures = paint(plotted(report))  # first, as another process may draw them meanwhile
     from arena.report.page import report_page  # late, as files that are current need no drawing
-    from arena.report.plots import draw_plots
     from arena.report.show import bracket_of, show_page
 
     write_ratings_csv(report, ratings := StringIO())
     yield "ratings.csv", ratings.getvalue().encode()
     yield "report.html", report_page(report).encode()
-    for name, picture in draw_plots(report):
+    for name, picture in pictures:
         yield f"plots/{name}.png", picture
     if bracket := bracket_of(report):  # an earlier show would tell of results that no longer stand
         finished = all(pairing.winner for pairing in bracket)

@@ -1,7 +1,7 @@
 """The report's plots: their shared look, the ratings, and what a panel holds."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from io import BytesIO
@@ -10,7 +10,6 @@ from typing import Any
 
 import matplotlib.style
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
@@ -25,10 +24,11 @@ from arena.board.fonts import fonts_for, spelt_out
 from arena.formats.summary import BoardMap, Chart, Panel
 from arena.labels import short_names
 from arena.report.bracket import PairingBox, lay_out
-from arena.report.public import PublicReport
-from arena.report.report import Report, Section
+from arena.report.plotted import Estimate, Plotted
+from arena.store.reader import Board
 
 Label = Callable[[str], str]
+Estimates = Mapping[str, Estimate]
 
 # Okabe and Ito's palette for colour-blind readers, less its faint yellow. Markers differ too.
 COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -76,26 +76,25 @@ def house_style(texts: Iterable[str]) -> Iterator[Label]:
         yield label
 
 
-def draw_plots(report: Report) -> Iterator[tuple[str, bytes]]:
+def draw_plots(report: Plotted) -> Iterator[tuple[str, bytes]]:
     """The name and PNG of each plot. A format always has the same ones, so none goes stale."""
-    report = PublicReport(report)(report)
-    texts = [report.title, *report.overall.standings["bot"], *(s.label for s in report.boards)]
-    for name, plot in PLOTS.items() if report.summary.rates_bots else ():
+    texts = [report.title, *report.overall, *(board.label for board, _ in report.boards)]
+    for name, plot in PLOTS.items() if report.rates_bots else ():
         with house_style(texts) as label:
-            lack = "No rated matches" if report.overall.played else "No matches yet"
+            lack = "No rated matches" if report.played else "No matches yet"
             lack = "Rated only on each board" if report.rated_by_board else lack
-            sections = report.boards if plot is plot_boards else [report.overall]
-            figure = plot(report, label) if any(s.groups for s in sections) else _blank(lack)
-            picture = png_of(figure)
+            tables = [t for _, t in report.boards] if plot is plot_boards else [report.overall]
+            rated = any(estimate.group for table in tables for estimate in table.values())
+            picture = png_of(plot(report, label) if rated else _blank(lack))
         yield name, picture
-    for panel in (panel for panel in report.summary.panels if panel.charts or panel.maps):
+    for panel in (panel for panel in report.panels if panel.charts or panel.maps):
         texts = [report.title, panel.title]
         texts += [t for c in panel.charts for t in (c.title, c.x_title, c.y_title, *c.labels)]
         texts += [t for m in panel.maps for t in (m.title, *(cell.text for cell in m.cells))]
         with house_style(texts) as label:
             picture = png_of(plot_panel(report.title, panel, label))
         yield panel.name, picture
-    for panel in (panel for panel in report.summary.panels if panel.bracket):
+    for panel in (panel for panel in report.panels if panel.bracket):
         last = panel.bracket[-1].round
         boxes = lay_out([p for p in panel.bracket if last - p.round < MOST_ROUNDS])
         with house_style([report.title, *(s.label for b in boxes for s in b.slots)]) as label:
@@ -113,56 +112,53 @@ def png_of(figure: Figure) -> bytes:
     return picture.getvalue()
 
 
-def plot_ratings(report: Report, label: Label) -> Figure:
-    rows, names = _leaders(report, label, MOST_ROWS)
-    figure = _figure(report, label, "ratings", 6, 1.5 + ROW_HEIGHT * len(rows), names, MOST_ROWS)
+def plot_ratings(report: Plotted, label: Label) -> Figure:
+    bots, names = _leaders(report, label, MOST_ROWS)
+    figure = _figure(report, label, "ratings", 6, 1.5 + ROW_HEIGHT * len(bots), names, MOST_ROWS)
     axes = figure.subplots()
-    _draw_rows(axes, rows, names)
+    _draw_rows(axes, [report.overall[bot] for bot in bots], names)
     axes.set_xlabel(_axis_title(report))
     return figure
 
 
-def plot_boards(report: Report, label: Label) -> Figure:
+def plot_boards(report: Plotted, label: Label) -> Figure:
     """A few bots as lines across the sizes of each game; many as a panel for each board."""
-    few = len(report.overall.standings) <= len(COLORS)
-    sized = all(section.board and section.board.named_size for section in report.boards)
+    few = len(report.overall) <= len(COLORS)
+    sized = all(board.named_size for board, _ in report.boards)
     return (_plot_sizes if few and sized and len(report.boards) > 1 else _plot_panels)(
         report, label
     )
 
 
-def plot_history(report: Report, label: Label) -> Figure:
+def plot_history(report: Plotted, label: Label) -> Figure:
     leaders, names = _leaders(report, label, len(COLORS))
     figure = _figure(report, label, "ratings over the run", 7.5, 4.5, names)
     axes = figure.subplots()
-    mu, low, high = (
-        report.history.pivot(index="matches", columns="bot", values=column)
-        for column in ("mu", "low", "high")
-    )
-    others = mu.drop(columns=list(leaders["bot"]))
-    if len(others.columns):
-        axes.plot(others.index, others.to_numpy(), color=GREY, linewidth=0.6)
-    for index, bot in enumerate(leaders["bot"]):
-        marked = list(range(len(mu) - 1, -1, -ceil(len(mu) / 8)))
-        axes.plot(mu.index, mu[bot], markevery=marked, **_look(index))
-        if len(mu) == 1:
-            axes.vlines(mu.index, low[bot], high[bot], color=COLORS[index], alpha=0.5)
-        elif others.columns.empty:  # in a crowd the bands would hide the lines
-            axes.fill_between(mu.index, low[bot], high[bot], color=COLORS[index], alpha=0.13, lw=0)
-    counted = "Rated matches" if mu.index[-1] < report.overall.played else "Matches played"
+    x = report.checkpoints
+    others = [mu for bot, (mu, _, _) in report.history.items() if bot not in leaders]
+    if others:
+        axes.plot(x, np.transpose(others), color=GREY, linewidth=0.6)
+    for index, bot in enumerate(leaders):
+        mu, low, high = report.history[bot]
+        axes.plot(x, mu, markevery=list(range(len(x) - 1, -1, -ceil(len(x) / 8))), **_look(index))
+        if len(x) == 1:
+            axes.vlines(x, low, high, color=COLORS[index], alpha=0.5)
+        elif not others:  # in a crowd the bands would hide the lines
+            axes.fill_between(x, low, high, color=COLORS[index], alpha=0.13, lw=0)
+    counted = "Rated matches" if x[-1] < report.played else "Matches played"
     axes.set_xlabel(f"{counted}, in schedule order")
-    axes.set_ylabel(_axis_title(report) if others.columns.empty else report.unit)
+    axes.set_ylabel(report.unit if others else _axis_title(report))
     axes.set_xlim(left=0)
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    _legend(figure, names, len(others.columns))
+    _legend(figure, names, len(others))
     return figure
 
 
 PLOTS = {"ratings": plot_ratings, "ratings-by-board": plot_boards, "rating-history": plot_history}
 
 
-def _plot_sizes(report: Report, label: Label) -> Figure:
+def _plot_sizes(report: Plotted, label: Label) -> Figure:
     leaders, names = _leaders(report, label, len(COLORS), report.rated_by_board)
     games = _by_game(report)
     width = max(5.5, 1 + 0.6 * len(games) + 1.1 * len(report.boards))
@@ -173,15 +169,10 @@ def _plot_sizes(report: Report, label: Label) -> Figure:
     panels = figure.subplots(1, len(games), sharey=True, squeeze=False, width_ratios=ratios)[0]
     nudges = (np.arange(len(leaders)) - (len(leaders) - 1) / 2) * 0.06
     for axes, (game, sizes) in zip(panels, games.items(), strict=True):
-        ratings = pd.concat(
-            [section.standings.assign(size=size) for size, section in sizes.items()]
-        )
-        for index, bot in enumerate(leaders["bot"]):
-            rows = ratings[ratings["bot"] == bot].set_index("size").reindex(list(sizes))
+        for index, bot in enumerate(leaders):
+            _, mu, _, high = np.transpose([t.get(bot, Estimate()) for _, t in sizes.values()])
             places = np.arange(len(sizes)) + nudges[index]
-            axes.errorbar(
-                places, rows["mu"], rows["high"] - rows["mu"], elinewidth=1, **_look(index)
-            )
+            axes.errorbar(places, mu, high - mu, elinewidth=1, **_look(index))
         axes.set_xticks(range(len(sizes)), map(str, sizes))
         axes.set(xlim=(-0.5, len(sizes) - 0.5), xlabel="Board size", title=label(game))
         axes.grid(axis="x", visible=False)
@@ -190,20 +181,20 @@ def _plot_sizes(report: Report, label: Label) -> Figure:
     return figure
 
 
-def _plot_panels(report: Report, label: Label) -> Figure:
+def _plot_panels(report: Plotted, label: Label) -> Figure:
     leaders, names = _leaders(report, label, MOST_ROWS, report.rated_by_board)
     sections = [section for sizes in _by_game(report).values() for section in sizes.values()]
     down = ceil(len(sections) / PANELS_ACROSS)
     across = ceil(len(sections) / down)
-    width = max(2.6, CHARACTER_WIDTH * max(cell_len(label(section.label)) for section in sections))
+    width = max(2.6, CHARACTER_WIDTH * max(cell_len(label(board.label)) for board, _ in sections))
     size = (max(6, width * across), 0.8 + down * (0.9 + ROW_HEIGHT * len(leaders)))
     figure = _figure(
         report, label, "ratings by board", *size, names, MOST_ROWS, report.rated_by_board
     )
     panels = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
-    for axes, section in zip(panels, sections, strict=False):
-        _draw_rows(axes, section.standings.set_index("bot").reindex(leaders["bot"]), names)
-        axes.set_title(label(section.label))
+    for axes, (board, table) in zip(panels, sections, strict=False):
+        _draw_rows(axes, [table.get(bot, Estimate()) for bot in leaders], names)
+        axes.set_title(label(board.label))
         axes.tick_params(labelbottom=True)
     for axes in panels[len(sections) :]:
         axes.remove()
@@ -211,30 +202,28 @@ def _plot_panels(report: Report, label: Label) -> Figure:
     return figure
 
 
-def _by_game(report: Report) -> dict[str, dict[int, Section]]:
+def _by_game(report: Plotted) -> dict[str, dict[int, tuple[Board, Estimates]]]:
     """The boards of each game by size. A game with other options counts as another game."""
-    games: dict[str, dict[int, Section]] = {}
-    for section in report.boards:
-        if board := section.board:
-            name = board.label.replace(f"{board.game}-{board.size}", board.game, 1)
-            games.setdefault(name, {})[board.size] = section
+    games: dict[str, dict[int, tuple[Board, Estimates]]] = {}
+    for board, table in report.boards:
+        name = board.label.replace(f"{board.game}-{board.size}", board.game, 1)
+        games.setdefault(name, {})[board.size] = board, table
     return {name: dict(sorted(sizes.items())) for name, sizes in games.items()}
 
 
 def _leaders(
-    report: Report, label: Label, most: int, also: Sequence[str] = ()
-) -> tuple[pd.DataFrame, list[str]]:
+    report: Plotted, label: Label, most: int, also: Sequence[str] = ()
+) -> tuple[list[str], list[str]]:
     """The standings' first rated bots, the highest rated first, and what to call them."""
-    rows = report.overall.standings
-    rows = rows[(rows["group"] > 0) | rows["bot"].isin(also)].head(most)
-    rows = rows.sort_values(["group", "mu"], ascending=[True, False])
-    several = report.overall.groups > 1
-    suffixes = [f" (group {group})" if several and group else "" for group in rows["group"]]
-    return rows, [label(bot) + end for bot, end in zip(rows["bot"], suffixes, strict=True)]
+    rows = [(bot, e) for bot, e in report.overall.items() if e.group or bot in also][:most]
+    rows.sort(key=lambda row: (row[1].group, -row[1].mu if row[1].group else 0))
+    several = any(estimate.group > 1 for estimate in report.overall.values())
+    names = [label(bot) + (f" (group {e.group})" if several and e.group else "") for bot, e in rows]
+    return [bot for bot, _ in rows], names
 
 
 def _figure(
-    report: Report,
+    report: Plotted,
     label: Label,
     subject: str,
     width: float,
@@ -244,23 +233,22 @@ def _figure(
     also: Sequence[str] = (),
 ) -> Figure:
     """`width` leaves out the room for the names. The title says if any bot is left out."""
-    groups = report.overall.standings["group"]
-    bots = int((groups > 0).sum()) + len(also)
+    bots = sum(estimate.group > 0 for estimate in report.overall.values()) + len(also)
     title = f"{label(report.title)}: {subject}"
     if most and bots > most:
         title += f", first {most} of {bots:,}"
-    if bots < len(groups):
-        title += f" ({len(groups) - bots:,} unrated left out)"
+    if bots < len(report.overall):
+        title += f" ({len(report.overall) - bots:,} unrated left out)"
     width = max(width + CHARACTER_WIDTH * max(map(cell_len, names)), 0.125 * cell_len(title))
     figure = Figure(figsize=(width, height))
     figure.suptitle(title)
     return figure
 
 
-def _draw_rows(axes: Axes, rows: pd.DataFrame, names: list[str]) -> None:
-    places = range(len(rows))
-    axes.hlines(places, rows["low"], rows["high"], color=COLORS[0], linewidth=2, alpha=0.55)
-    axes.plot(rows["mu"], places, "o", color=COLORS[0], markersize=5.5)
+def _draw_rows(axes: Axes, rows: Sequence[Estimate], names: list[str]) -> None:
+    places, (_, mu, low, high) = range(len(rows)), np.transpose(rows)
+    axes.hlines(places, low, high, color=COLORS[0], linewidth=2, alpha=0.55)
+    axes.plot(mu, places, "o", color=COLORS[0], markersize=5.5)
     axes.set_yticks(places, names)
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
@@ -281,7 +269,7 @@ def _look(index: int) -> dict[str, Any]:
     return {"color": COLORS[index], "marker": MARKERS[index], "markersize": 5.5, "linewidth": 1.5}
 
 
-def _axis_title(report: Report) -> str:
+def _axis_title(report: Plotted) -> str:
     return f"{report.unit}, with 95% interval"
 
 

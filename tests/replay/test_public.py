@@ -14,6 +14,7 @@ from matplotlib.text import Text
 from arena.match.record import End
 from arena.replay.public import distinct_without_paths, public_detail, without_paths
 from arena.report.plots import draw_plots
+from arena.report.plotted import plotted
 from arena.report.report import build_report
 from arena.watch.server import watch_app
 from arena.watch.watcher import watching
@@ -69,11 +70,11 @@ def watched(folder):
     }
 
 
-def plotted(folders, monkeypatch):
+def texts_in_plots(folders, monkeypatch):
     texts, set_text = [], Text.set_text
     with monkeypatch.context() as patch:
         patch.setattr(Text, "set_text", lambda self, s: (texts.append(str(s)), set_text(self, s)))
-        assert list(draw_plots(build_report(folders)))
+        assert list(draw_plots(plotted(build_report(folders))))
     return "\n".join(texts)
 
 
@@ -133,7 +134,7 @@ def test_no_page_or_route_holds_a_marker(arena, tmp_path, monkeypatch):
     pages |= {f"play {route}": page for route, page in routes.items()}
     for folder in (run, duel, tune, ladder, home / "nothing yet"):
         pages |= {f"watch {folder.name} {route}": page for route, page in watched(folder).items()}
-    pages["plots"] = plotted([duel, again], monkeypatch)
+    pages["plots"] = texts_in_plots([duel, again], monkeypatch)
     pages = {name: decoded(page) for name, page in pages.items()}
     private = "|".join(["MARKER", re.escape(tmp_path.name), re.escape(sys.prefix), "Traceback"])
     found = {name: re.findall(f".{{0,60}}(?:{private})", page)[:2] for name, page in pages.items()}

@@ -8,6 +8,7 @@ from rich.cells import cell_len
 from arena.report.bracket import bracket_lines, lay_out
 from arena.report.layout import as_text
 from arena.report.plots import draw_plots
+from arena.report.plotted import plotted
 from arena.report.report import build_report
 from arena.report.text import in_full
 from arena.watch.text import fitted
@@ -66,6 +67,6 @@ def test_every_view_draws_it_and_says_what_decided_rank(tmp_path):
     assert "Final 1 a" in overall and "Ranked by order of finish;" in overall
     assert "Vs next" not in overall and "Elo difference" not in overall
     assert "as the order of finish is for all boards together" in board and "Vs next" in board
-    assert dict(draw_plots(report))["bracket"].startswith(b"\x89PNG")
+    assert dict(draw_plots(plotted(report)))["bracket"].startswith(b"\x89PNG")
     with watching(folder) as watcher:
         assert "Final" in fitted(watcher.refresh(), 80, 24)

@@ -7,6 +7,7 @@ from arena.formats.summary import Panel
 from arena.report.layout import as_markdown, as_text
 from arena.report.page import report_page
 from arena.report.plots import draw_plots, house_style, plot_panel
+from arena.report.plotted import plotted
 from arena.report.report import build_report
 from arena.report.text import in_full, summary
 from arena.store.reader import Bye
@@ -38,7 +39,7 @@ def test_roles_are_not_rated_and_a_line_to_paste_is_left_alone(duel):
     text = as_text(in_full(report))
     assert spec in text and "It gained." in text and "As Black" in text
     assert not [words for words in ("W-L", "2 bots", "Ranked by", "Elo") if words in text]
-    assert not list(draw_plots(report))
+    assert not list(draw_plots(plotted(report)))
 
 
 def test_markdown_carries_panels_and_warnings_as_text(duel):

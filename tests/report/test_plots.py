@@ -10,6 +10,7 @@ from arena.match.record import End
 from arena.report.export import write_report
 from arena.report.page import report_page
 from arena.report.plots import PLOTS, draw_plots, house_style
+from arena.report.plotted import plotted
 from arena.report.report import build_report
 from arena.report.text import standings_table
 from tests.leagues import AWKWARD_NAMES, everyone_meets, league, match, score
@@ -25,7 +26,7 @@ def test_names_are_shown_as_text_inside_the_picture(tmp_path, extra):
     report = build_report([league(tmp_path, everyone_meets(bots) + everyone_meets(bots, size=4))])
     for plot in PLOTS.values():
         with house_style(bots) as label:
-            figure = plot(report, label)
+            figure = plot(plotted(report), label)
             figure.draw_without_rendering()
             shown = [text for text in figure.findobj(Text) if text.get_text() in ASCII_NAMES]
             assert {text.get_text() for text in shown} == set(ASCII_NAMES)
@@ -40,7 +41,7 @@ def test_a_rating_that_was_not_earned_is_not_shown(tmp_path, others):
     matches += [*score("a", "b", 2, size=4, end=End.CRASH), *score("a", "d", 2, end=End.CRASH)]
     report = build_report([league(tmp_path, matches, rating={"forfeits": False})])
     with house_style("abcd") as label:
-        figure, history = (PLOTS[name](report, label) for name in list(PLOTS)[1:])
+        figure, history = (PLOTS[name](plotted(report), label) for name in list(PLOTS)[1:])
     lines = [line for axes in figure.axes for line in axes.lines]
     points = sum(np.isfinite(line.get_xydata()).all(axis=1).sum() for line in lines)
     assert points == 5 + 2 * len(others)
@@ -66,7 +67,7 @@ def test_long_names_stay_apart():
 @pytest.mark.parametrize("matches", [[], [match("Zoë 李", "$\\frac$")]])
 def test_few_matches_and_a_users_own_settings(tmp_path, matches):
     with matplotlib.rc_context({"text.usetex": True, "savefig.facecolor": "black"}):
-        pictures = dict(draw_plots(build_report([league(tmp_path, matches)])))
+        pictures = dict(draw_plots(plotted(build_report([league(tmp_path, matches)]))))
     assert list(pictures) == ["ratings", "ratings-by-board", "rating-history"]
     for picture in pictures.values():
         image = Image.open(BytesIO(picture)).convert("L")

@@ -11,6 +11,7 @@ from arena import load_results
 from arena.match.record import End
 from arena.report.export import write_json, write_ratings_csv
 from arena.report.plots import draw_plots
+from arena.report.plotted import plotted
 from arena.report.report import build_report
 from arena.stats import METHODS
 from arena.store.writer import write_store
@@ -131,7 +132,7 @@ def test_two_fields_with_a_shared_rival_are_two_groups(tmp_path):
     assert list(table["group"]) == [1, 1, 1, 2, 2, 0]
     assert list(table["chance_over_next"].notna()) == [True, True, False, True, False, False]
     assert report.rated_by_board == ["rival"]
-    assert all(png.startswith(b"\x89PNG") for _, png in draw_plots(report))
+    assert all(png.startswith(b"\x89PNG") for _, png in draw_plots(plotted(report)))
 
 
 def test_unrated_forfeits_give_no_game_in_common(tmp_path):
