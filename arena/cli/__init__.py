@@ -1,5 +1,6 @@
 """The `arena` command: the table of its subcommands, and how each of them ends."""
 
+import gc
 import os
 import sys
 import warnings
@@ -156,6 +157,7 @@ def main() -> None:
         sys.exit(f"Error: {NO_WINDOWS}")
     guard_streams()
     handle_interrupts()
+    gc.set_threshold(20_000)  # or a command's imports are searched for garbage a hundred times
     # pydantic would read every package's entry points, and fail on a garbled one.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     if not sys.warnoptions:

@@ -1,6 +1,7 @@
 """The normal and logistic curves, for arrays.
 
-SciPy has them all, but importing it takes longer than rating a whole tournament.
+SciPy has them all, but importing it takes longer than rating an ordinary tournament. Only for
+large arrays does its speed repay that.
 """
 
 from math import erfc, pi, sqrt
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike
 from arena.stats.ratings.outcomes import Floats
 
 FAR = 25  # not much further out, erfc(x) underflows and exp(x²) overflows
+LARGE = 20_000  # values
 
 normal_quantile = NormalDist().inv_cdf
 
@@ -39,4 +41,8 @@ def logistic(x: ArrayLike) -> Floats:
 
 
 def _erfc(x: Floats) -> Floats:
+    if x.size > LARGE:
+        from scipy import special
+
+        return np.asarray(special.erfc(x))
     return np.fromiter(map(erfc, x.ravel().tolist()), np.float64, x.size).reshape(x.shape)

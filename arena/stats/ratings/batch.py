@@ -12,6 +12,7 @@ from arena.stats.ratings.outcomes import Fit, Flags, Floats, Tally
 MAX_STEPS = 500
 TOLERANCE = 1e-7  # in units of beta, as is all of TrueSkill until the result
 REFITS_FOR_DRAWS = 3
+MANY_BOTS = 300  # with more, SciPy's faster solver repays its import
 ELO_PRIOR_SIGMA = 500  # it keeps a bot that never lost finite
 
 
@@ -44,7 +45,13 @@ class _Newton:
         return covariance
 
     def _solve(self, information: Floats, vector: Floats) -> Floats:
-        return np.asarray(np.linalg.solve(self._precision(information), vector), np.float64)
+        precision = self._precision(information)
+        if self._tally.bots <= MANY_BOTS:
+            return np.asarray(np.linalg.solve(precision, vector), np.float64)
+        from scipy.linalg import cho_factor, cho_solve
+
+        factor = cho_factor(precision, overwrite_a=True, check_finite=False)
+        return np.asarray(cho_solve(factor, vector, check_finite=False), np.float64)
 
     def _precision(self, information: Floats) -> Floats:
         tally, n = self._tally, self._tally.bots
