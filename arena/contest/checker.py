@@ -12,7 +12,7 @@ from arena.check.checkup import Checkup
 from arena.check.text import finding_lines
 from arena.games import Game
 from arena.players.entrant import Entrant, Limits
-from arena.players.process.build import MissingToolchain
+from arena.players.process.build import LACKING, MissingToolchain
 from arena.players.process.sandbox import build_problem
 
 
@@ -29,6 +29,8 @@ def main() -> None:
 
 def _first_fault(entrant: Entrant, boards: tuple[Game, ...], limits: Limits) -> str:
     if why := build_problem(entrant.program, limits, again=True):
+        if lacked := LACKING.match(why):  # if that is a lie, only the liar's upload waits
+            raise MissingToolchain(entrant.program, lacked[1])
         return f"It {why}"
     checkup = Checkup(entrant, boards, [entrant.time], limits, exact=True)
     # The first fault is the one to mend, and the later checks would keep everyone waiting.

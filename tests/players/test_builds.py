@@ -183,9 +183,8 @@ def test_a_failure_is_tried_again_by_the_next_command(tmp_path):
 
 
 @pytest.mark.parametrize("line", ["no-such-cc main.c", "cd . && no-such-cc main.c"])
-@pytest.mark.parametrize("stranger", [False, pytest.param(True, marks=sandboxed)])
-def test_a_missing_toolchain_is_named_and_nobody_is_skipped_for_it(tmp_path, line, stranger):
-    ada(also=line, stranger=stranger)
+def test_a_missing_toolchain_is_named_and_nobody_is_skipped_for_it(tmp_path, line):
+    ada(also=line)
     enter(tmp_path, ["./ada/", "./two.py", "./five.py"])
     told = (
         "ada/ needs no-such-cc, which is not installed. Install it, or list ada under `withdrawn`"
@@ -195,6 +194,22 @@ def test_a_missing_toolchain_is_named_and_nobody_is_skipped_for_it(tmp_path, lin
     assert not Path("results/cup/matches.db").exists()
     enter(tmp_path, ["./ada/", "./two.py", "./five.py"], withdrawn=["ada"])
     assert {record.black for record in records(run(tmp_path))} == {"two", "five"}
+
+
+@sandboxed
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("no-such-cc main.c", "it needs no-such-cc, which is not installed"),
+        ("@echo 'javac9: not found'; exit 127", "it needs javac9, which is not installed"),
+        ("@echo 'sh: not found'; exit 127", "make exited with status 2"),
+    ],
+)
+def test_a_stranger_that_names_a_missing_program_fails_alone(tmp_path, line, told):
+    ada(Makefile=f"bot:\n\t{line}\n", stranger=True)
+    assert problem().splitlines()[0] == f"does not build: {told}"
+    enter(tmp_path, ["./ada/", "./two.py", "./five.py"])
+    assert {record.black for record in records(run(tmp_path, skip_broken=True))} == {"two", "five"}
 
 
 def test_make_itself_may_be_missing(monkeypatch):

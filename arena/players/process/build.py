@@ -34,6 +34,7 @@ MAX_PRINTED = 4 << 20
 MAX_WRITTEN = 1 << 30  # besides its source
 KEPT_DAYS = 30  # after a build was last used
 FAILED = "does not build: "
+LACKING = re.compile(FAILED + r"it needs (\S+), which ")  # matches such a problem, and no other
 _TICK = 0.05
 _OF_AN_OUTER_MAKE = ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEFILES", "GNUMAKEFLAGS")
 _IN_ENGLISH = {"LANGUAGE": "en", "LC_MESSAGES": "C"}
@@ -68,7 +69,8 @@ def has_product(recipe: Recipe, confined: bool) -> bool:
 
 def build(program: Program, confinement: Confinement | None, again: bool = False) -> Build:
     """Make sure of its copy. With `again`, one that failed is tried anew: the machine may have
-    been busy, or have lacked a library. Raises `MissingToolchain`."""
+    been busy, or have lacked a library. Raises `MissingToolchain` if make is missing, or a
+    program that the user's own Makefile runs. A stranger's can name any, so it fails alone."""
     recipe = program.recipe
     assert recipe
     copy = recipe.copy(confined=confinement is not None)
@@ -129,7 +131,10 @@ def _make(program: Program, recipe: Recipe, copy: Path, confinement: Confinement
         return replace(done, problem=FAILED + ended)
     if ended:
         if tool := _missing_tool(lines, ended):
-            raise MissingToolchain(program, tool)
+            lack = MissingToolchain(program, tool)
+            if program.stranger or confinement:
+                return replace(done, problem=f"{FAILED}it {lack.need}")
+            raise lack
         return replace(done, problem=FAILED + _first_error(lines, ended))
     if confinement:
         _remove_ways_out(copy)
@@ -243,13 +248,16 @@ def _remove_ways_out(copy: Path) -> None:
 
 
 def _missing_tool(lines: list[str], code: int) -> str:
-    """Make and the shells report status 127 for it. A relative path is the bot's own file."""
+    """Make and the shells report status 127 for it. A relative path is the bot's own file, and
+    a program of the system, which every build can run, is not missing whatever a Makefile says."""
     ends = [number for number, line in enumerate(lines) if line.endswith("Error 127")]
     before = lines if code == 127 else lines[: ends[0]] if ends else []
     for line in reversed(before[-5:]):
         if found := _NOT_FOUND.search(line):
             tool = found[1].strip("'\u2018\u2019")
-            return tool if "/" not in tool or tool.startswith("/") else ""
+            if "/" in tool:
+                return tool if tool.startswith("/") else ""
+            return "" if shutil.which(tool, path=os.defpath) else tool
     return ""
 
 
