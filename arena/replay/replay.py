@@ -5,11 +5,12 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from arena.errors import InputError, error_prefix
-from arena.games import Color, Game, State
+from arena.games import Color, Game, State, traits_of
 from arena.games.registry import stored_game
 from arena.games.source import digest_of
 from arena.games.state import plain_score
@@ -96,9 +97,20 @@ class Replay:
         if not self.state.is_over():
             return f"Unfinished, {self.state.turn} to move"
         if winner := self.state.winner():
-            scores = (score_text(self.state.score(side)) for side in (winner, winner.opponent))
-            return f"{self._side(winner)} wins, {' to '.join(scores)}"
+            return f"{self._side(winner)} wins{self._margin(winner)}"
         return "A draw"
+
+    def _margin(self, winner: Color) -> str:
+        """Scores that are lists, as in Swarm, are told up to the first place where they differ."""
+        won, lost = self.state.score(winner), self.state.score(winner.opponent)
+        if not (isinstance(won, tuple | list) and won):
+            return f", {score_text(won)} to {score_text(lost)}"
+        told = []
+        for more, less in zip_longest(won, lost, fillvalue=0):
+            told.append(f"{score_text(more)} to {score_text(less)}")
+            if more != less:
+                break
+        return f" on {traits_of(self.game.name).score_label.lower()}, {', then '.join(told)}"
 
     def as_json(self) -> dict[str, Any]:
         """A record. A game that is not over has no result, and is marked as unfinished."""

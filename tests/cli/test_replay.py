@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from arena import load_game
+from arena.replay.replay import Replay
 from tests.samples import random_record, save_results
 from tests.web.support import (
     CAPTURE,
@@ -128,6 +129,18 @@ def test_pasted_games_finished_or_not_read_back_from_json(arena):
         shown = arena("replay", "m.json").stdout
         assert outcome in shown
         assert "cilchefor-5(pie=false)" in shown
+
+
+@pytest.mark.parametrize(
+    ("position", "result"),
+    [
+        ("BBB/BBBB/BBbbb/bbbb/bbb w", "White wins on largest group, 10 to 9"),
+        ("BBB/BBBB/bbbbb/BBBB/bBb w", "Black wins on largest group, 7 to 5"),  # 7-5 and 5-1-1
+        ("BBB/BBBB/bbbbb/bBBb/BBB w", "Black wins on largest group, 7 to 7, then 5 to 0"),
+    ],
+)
+def test_a_result_gives_only_the_groups_that_decide(position, result):
+    assert Replay(load_game("swarm", 3).new_state(position)).result() == result
 
 
 def test_a_record_is_checked_against_the_rules(arena, tmp_path):

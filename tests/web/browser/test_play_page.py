@@ -58,7 +58,7 @@ def test_a_whole_game_by_clicks(arena, page, tmp_path, game):
         page.locator(".legal").first.click()
         await_turn(page, 1)
         expect(page.locator("#kept")).to_have_text("Kept in game-2.json")
-    assert " wins, " in result
+    assert (" wins on largest group, " if game == ["swarm"] else " wins, ") in result
     assert result.strip() in arena("replay", "game.json").stdout
 
 
