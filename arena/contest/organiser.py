@@ -127,7 +127,7 @@ def status(contest: Contest, registry: Registry) -> Iterator[tuple[str, list[str
     def failure(upload: Upload) -> str:
         plays = f"{current[upload.bot].version} plays on" if upload.bot in current else "no entry"
         tally = f"{failures[upload.bot]} failed in all; {plays}"
-        return f"{upload.bot} ({tally}): {one_line(upload.problem, 200)}"
+        return f"{upload.bot} ({tally}): {_cause(upload)}"
 
     yield "Playing", [current[bot].version for bot in bots if bot in current]
     yield "Nothing uploaded", [bot for bot in bots if bot not in last]
@@ -140,6 +140,11 @@ def status(contest: Contest, registry: Registry) -> Iterator[tuple[str, list[str
         [" = ".join(each.values()) for each in sharing.values() if len(each) > 1],
     )
     yield "Withdrawn", [bot for bot in invited if bot not in bots]
+
+
+def _cause(failed: Upload) -> str:
+    """Its first two paragraphs name the check and the fault. The rest is advice for the entrant."""
+    return one_line(". ".join(failed.problem.split(".\n")[:2]))
 
 
 def collect(
@@ -173,7 +178,7 @@ def collect(
     for bot, name, id_ in registry.members():
         problem = "" if bot in entries else "uploaded nothing in time"
         if problem and bot in failed:
-            problem = f"no upload passed the check: {one_line(failed[bot].problem)}"
+            problem = f"no upload passed the check: {_cause(failed[bot])}"
         if bot in unbuilt:
             problem = f"an upload could not be checked: {unbuilt[bot].problem}"
         rows.append([bot, name, id_, "", "withdrawn" if contest.has_withdrawn(bot) else problem])

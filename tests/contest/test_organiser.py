@@ -114,6 +114,8 @@ def test_the_organiser_steers_a_running_contest_and_collects_it(tmp_path, arena)
         said = event.command("status").stdout
         assert "Nothing uploaded: 1\n  di" in said and "ada@1 = ben@1 = late@1" in said
         assert "cy (1 failed in all; no entry): a.py, line 1" in said
+        event.upload("cy", bot(move="self.rgn"))
+        assert "no attribute 'rgn' (bot.py, line 8)\n" in event.command("status").stdout
 
         old = event.tokens["ada"]
         event.invite("name\nada", "--renew", "ada")
@@ -138,6 +140,10 @@ def test_the_organiser_steers_a_running_contest_and_collects_it(tmp_path, arena)
         assert "ada@2, late@2" in event.command("collect", "class").stdout
         event.start()
         assert "the deadline was" in event.send("di", bot()).json["problem"]
+        assert "The deadline for uploads was" in event.ask("/").text
+        assert "is your entry" in event.ask("/me", "ada").text
+        empty_handed = event.ask("/me", "di").text
+        assert "is your entry" not in empty_handed and "Download the starter" not in empty_handed
     assert "exists already" in event.command("collect", "class", status=2).stderr
     folder = tmp_path / "class"
     assert sorted(path.name for path in folder.iterdir()) == ["ada", "late", "roster.csv"]
