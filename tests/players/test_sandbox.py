@@ -128,6 +128,38 @@ def test_a_process_that_is_new_since_the_last_freeze_is_frozen_too():
             tree.send(children, signal.SIGKILL)
 
 
+def test_remembered_ids_are_not_signalled_once_they_may_have_been_reused(monkeypatch):
+    freezer, sent = tree.Freezer(os.getpid()), []
+    monkeypatch.setattr(tree, "TICK", 60)
+    monkeypatch.setattr(tree, "send", lambda pids, _: sent.extend(pids))
+    monkeypatch.setattr(tree, "descendants", lambda _: [] if freezer.pids else [12345])
+    freezer.freeze()
+    subprocess.run(["true"], check=True)
+    freezer.freeze()
+    assert sent == [12345]
+
+
+def test_orphans_that_have_ended_do_not_pile_up():
+    """Moves this short never go by `expect`, which would wake the process that reaps them."""
+    bot = unruly("os.system('true & ' * 5); time.sleep(0.004)", "always")
+    record = match(bot, game="cilchefor-7", sandbox=True)
+    assert record.end == "rules" and len(record.moves) > 2 * 256 / 5
+
+
+@pytest.mark.parametrize(
+    ("timers", "detail"), [(2, ""), (200, "black kept waking itself during its rival's turn")]
+)
+def test_a_bot_that_keeps_waking_itself_forfeits(timers, detail):
+    how = f"""
+import struct
+libc, timer = ctypes.CDLL(None), ctypes.c_void_p()
+for number in range({timers}):
+    libc.timer_create(1, struct.pack('Qii48x', 0, signal.SIGCONT, 0), ctypes.byref(timer))
+    libc.timer_settime(timer, 0, struct.pack('4q', 0, 0, 0, (20 + 4 * number) * 10**6), None)
+"""
+    assert match(unruly(how), unruly("time.sleep(1)"), sandbox=True).detail == detail
+
+
 def test_a_bot_that_dies_between_quick_moves_has_crashed():
     bot = unruly("if len(state.history) == 8: os._exit(3)", "always")
     record = match(bot, time="3s", sandbox=True)

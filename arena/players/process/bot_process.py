@@ -26,6 +26,7 @@ from arena.players.program import bot_environment
 from arena.players.secrets import Mask
 
 MAX_PROCESSES = 256  # of a confined bot
+_MAX_WAKINGS = 5  # in one match; a few may be the machine's, as when a job is resumed
 _QUICK = 20  # milliseconds for which an answer is awaited before anything else is looked at
 _BUBBLEWRAPS = 2  # its own processes, above the bot's: one outside the sandbox and one inside
 _FASTEST_FILL = 20 << 30  # bytes a second; a thread gets new pages at a fraction of this rate
@@ -55,6 +56,7 @@ class BotProcess:
         self.declared: tuple[Parameter, ...] = ()  # of an engine, those read
         self.wants_legal = False  # it has declared LegalMoves
         self.memory = 0  # the most bytes that it was seen to hold
+        self.wakings = 0  # how often in this match it was found awake though frozen, if confined
         self.mask = Mask.of(entrant.program, entrant.params)  # for all that it says
         self._confined = limits.confines(entrant.program)
         self._processes = 0  # the most that it was seen to have, if it is confined
@@ -147,8 +149,8 @@ class BotProcess:
         """Send `command`. Returns the `bestmove` line if it comes at once; else `expect` it."""
         self.pipes.send(command)  # first, so that a stopped bot wakes only once
         if self.freezer.frozen:
-            # Bubblewrap would wake at every stop. It is needed only to tell of the bot's end,
-            # so it sleeps on until `expect`, if that leaves it time to tell.
+            # Bubblewrap would wake at every stop. It only reaps and tells of the bot's end, so
+            # it may sleep on until `expect`, if that leaves it time to tell.
             self.freezer.thaw(_BUBBLEWRAPS if self._confined and allowed > 2 * TICK else 0)
         return self.pipes.whole_line(b"bestmove ", _QUICK) if now - self._checked < TICK else None
 
@@ -160,6 +162,9 @@ class BotProcess:
     def check_memory(self, briefly: bool = False) -> None:
         """`briefly` leaves out memory in files, which takes long to count and long to fill, and
         does not look at all if there has been no time to reach the limit since the last look."""
+        if self.wakings > _MAX_WAKINGS:
+            self._kill()
+            raise BotFailure(End.CRASH, "kept waking itself during its rival's turn")
         if not briefly:
             self._checked = monotonic()
         elif self.memory + _FASTEST_FILL * (monotonic() - self._checked) < self.limits.memory:
@@ -184,6 +189,7 @@ class BotProcess:
 
     def monitor(self) -> None:
         """Hold a bot that is not to move. Its fault is raised when it is next asked."""
+        self.wakings += self._confined and self.freezer.has_woken()
         self.freezer.freeze()  # each time, since a timer can send SIGCONT
         self.pipes.pump(0)
         if len(self.pipes.lines) > 100:

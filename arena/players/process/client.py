@@ -238,7 +238,7 @@ class UgiClient:
 
     def _prepare(self) -> None:
         process, watch = self.process, Stopwatch(monotonic())
-        params = json.dumps(self.entrant.params)
+        params, process.wakings = json.dumps(self.entrant.params), 0
         if params != process.params:
             process.entrant, process.declarations = self.entrant, []
             process.mask = Mask.of(self.entrant.program, self.entrant.params)

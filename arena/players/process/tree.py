@@ -21,6 +21,8 @@ from arena.players.process.supervisor import HAS_PROC, children, read_proc
 _SHM = "/dev/shm/"
 _IN_MEMORY = ("/memfd:", _SHM)  # files whose pages belong to no process until it maps them
 _SIZES = re.compile(rb"VmHWM:\s*(\d+) kB\nVmRSS:\s*(\d+)")
+_AWAKE = re.compile(rb"\nState:\s*[RS].*\nShdPnd:\s*(\w+)", re.DOTALL)  # and its pending signals
+_STOP_BIT = 1 << (SIGSTOP - 1)
 
 
 def descendants(root: int) -> list[int]:
@@ -88,24 +90,31 @@ class Freezer:
         self.frozen = False
         self._stopped: list[int] = []
         self._root, self._counter = root, _pid_counter()
-        self._newest, self._good_until = b"", 0.0
+        self._newest, self._good_until, self._searched = b"", 0.0, False
 
     def freeze(self) -> None:
-        self.frozen, now = True, monotonic()
-        if now < self._good_until:
-            self._stopped = self.pids
+        self.frozen, self._searched, now = True, False, monotonic()
+        # Asked before, or a reused id could stop a stranger; and after, for a fork in between.
+        if now < self._good_until and os.pread(self._counter, 16, 0) == self._newest:
             send(self.pids, SIGSTOP)
             if os.pread(self._counter, 16, 0) == self._newest:
+                self._stopped = self.pids
                 return
         if self._counter >= 0:
             self._newest, self._good_until = os.pread(self._counter, 16, 0), now + TICK
         self.pids = self._stopped = freeze(self._root)
+        self._searched = True
 
     def thaw(self, but: int = 0) -> None:
-        """All `but` the first so many."""
-        self.frozen = False
+        """All `but` the first so many. After a search they wake too, to reap any orphans."""
+        self.frozen, but = False, 0 if self._searched else but
         send(self._stopped[but:], SIGCONT)
         self._stopped = self._stopped[:but]
+
+    def has_woken(self) -> bool:
+        """Whether a frozen process has been continued. One that has yet to stop has not."""
+        awake = (_AWAKE.search(read_proc(f"/proc/{pid}/status")) for pid in self.pids)
+        return self.frozen and any(not int(found[1], 16) & _STOP_BIT for found in awake if found)
 
 
 @cache
