@@ -45,9 +45,8 @@ def score_of(points: float, matches: int, among: int = 1) -> Interval:
     """
     if not matches:
         return Interval(nan, 0.0, 1.0)
-    z = NormalDist().inv_cdf(
-        1 - 0.025 / among
-    )  # scipy.stats has the interval, but is slow to import
+    # scipy.stats has the interval, but is slow to import.
+    z = NormalDist().inv_cdf(1 - 0.025 / among)
 
     def lower_end(wins: int) -> float:
         spread = z * sqrt(wins * (matches - wins) / matches + z**2 / 4)

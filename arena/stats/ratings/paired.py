@@ -109,10 +109,8 @@ class Ratings:
         """How many more between the two would likely make their gap clear, if it is as it looks."""
         gap = self.gap(bot, other)
         assert gap is not None
-        wanted = (_errors_needed(among) + normal_quantile(POWER)) ** 2 / max(
-            abs(gap.elo) / ELO, 1e-6
-        ) ** 2
-        missing = wanted - (Z95 * ELO / gap.margin) ** 2
+        errors = _errors_needed(among) + normal_quantile(POWER)
+        missing = (errors / max(abs(gap.elo) / ELO, 1e-6)) ** 2 - (Z95 * ELO / gap.margin) ** 2
         share = logistic(gap.elo / ELO)
         return float(missing * self.dispersion[bot, other] / (share * (1 - share)))
 
