@@ -10,6 +10,7 @@ stamp, a space, a path and a zero byte.
 # ruff: noqa: PTH115, PTH116
 import marshal
 import os
+import select
 import sys
 from stat import S_ISDIR, S_ISREG
 
@@ -127,12 +128,13 @@ class FileObserver:
         self._note(BLIND, b"")
 
     def serve(self, listener: int) -> None:
-        """For ever, so give it a thread."""
+        """Until all the bot's processes have ended, so give it a thread."""
         from fcntl import ioctl
         from struct import Struct
 
         column, native, _ = _MACHINES[os.uname().machine]
         calls = {call[:2][column]: call[2:] for call in _CALLS}
+        (hang_up := select.poll()).register(listener)
         unpack, blank = Struct("QIIiIQ6Q").unpack, bytes(80)
         try:  # noqa: SIM105 (an import would cost more)
             ioctl(listener, _SET_FLAGS, 1)  # from Linux 6.6: wake the caller on this same core
@@ -142,6 +144,10 @@ class FileObserver:
             try:
                 notice = ioctl(listener, _RECEIVE, blank)
             except OSError:  # the caller was interrupted or killed
+                # From Linux 6.11 it fails at once when no caller is left, and spinning here
+                # would keep the supervisor's other thread from its end.
+                if any(events & select.POLLHUP for _, events in hang_up.poll(0)):
+                    return
                 continue
             _, process, _, number, architecture, _, *arguments = unpack(notice)
             seen = False
