@@ -94,12 +94,12 @@ class Freezer:
 
     def freeze(self) -> None:
         self.frozen, self._searched, now = True, False, monotonic()
-        # Asked before, or a reused id could stop a stranger; and after, for a fork in between.
+        # The counter comes first, or an id that has been reused could stop a stranger. A fork
+        # that is under way escapes a search too, until the next call.
         if now < self._good_until and os.pread(self._counter, 16, 0) == self._newest:
+            self._stopped = self.pids
             send(self.pids, SIGSTOP)
-            if os.pread(self._counter, 16, 0) == self._newest:
-                self._stopped = self.pids
-                return
+            return
         if self._counter >= 0:
             self._newest, self._good_until = os.pread(self._counter, 16, 0), now + TICK
         self.pids = self._stopped = freeze(self._root)
