@@ -218,6 +218,6 @@ def test_the_command_exits_2_and_writes_nothing(arena, tmp_path):
     assert not list(tmp_path.glob("results/*"))
 
 
-@pytest.mark.parametrize("path", sorted(Path(__file__).parents[2].glob("tournaments/*.yaml")))
+@pytest.mark.parametrize("path", sorted(Path(__file__).parents[2].glob("tournaments/**/*.yaml")))
 def test_the_shipped_files_load(path):
     assert not any(side.program.problem for side in load_config(path).entrants)

@@ -10,7 +10,7 @@ from jsonschema import Draft202012Validator
 
 SHIPPED = json.loads((files("arena.tournament") / "schema.json").read_text())
 VALIDATOR = Draft202012Validator(SHIPPED)
-TOURNAMENTS = sorted((Path(__file__).parents[2] / "tournaments").glob("*.yaml"))
+TOURNAMENTS = sorted((Path(__file__).parents[2] / "tournaments").rglob("*.yaml"))
 LEAST = {"games": ["swarm"], "bots": ["random", "mcts"]}
 EVERY_KEY = """
 name: cup
