@@ -3,14 +3,13 @@
 It starts only after the last match, so it takes no time from any bot.
 """
 
+import atexit
 import os
 import signal
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe
 
-from arena.errors import ArenaError
 from arena.report.plotted import Painter, Plotted
 
 
@@ -22,7 +21,7 @@ def forked_painter() -> Iterator[Painter]:
     def paint(plotted: Plotted) -> Iterator[tuple[str, bytes]]:
         with suppress(ConnectionError):  # if it has died, the read tells
             ours.send(plotted)
-        return _received(ours)
+        return _received(ours, plotted)
 
     # The child keeps them blocked: it is this process that answers Ctrl-C, and ends the child.
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
@@ -32,6 +31,8 @@ def forked_painter() -> Iterator[Painter]:
             if not (child := os.fork()):
                 ours.close()
                 _serve(theirs)
+        except OSError:  # there is no room for a second process
+            pass
         finally:
             theirs.close()
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
@@ -44,20 +45,25 @@ def forked_painter() -> Iterator[Painter]:
                 os.waitpid(child, 0)
 
 
-def _received(pipe: Connection) -> Iterator[tuple[str, bytes]]:
+def _received(pipe: Connection, plotted: Plotted) -> Iterator[tuple[str, bytes]]:
+    """If the child fails in any way, this process draws them, and shows any error itself."""
     try:
         yield from pipe.recv()
-    except (EOFError, ConnectionError):
-        raise ArenaError("the process that draws the plots failed; try `arena report`") from None
+    except (EOFError, OSError):
+        from arena.report.plots import draw_plots
+
+        yield from draw_plots(plotted)
 
 
 def _serve(pipe: Connection) -> None:
     try:
-        from arena.report.plots import draw_plots
+        atexit._clear()
+        try:
+            from arena.report.plots import draw_plots
 
-        with suppress(EOFError, ConnectionError):  # the parent was killed
-            pipe.send(list(draw_plots(pipe.recv())))
-    except Exception:
-        traceback.print_exc()
+            pictures = list(draw_plots(pipe.recv()))
+        finally:
+            atexit._run_exitfuncs()  # without a home to write in, matplotlib has a folder to remove
+        pipe.send(pictures)
     finally:
         os._exit(0)

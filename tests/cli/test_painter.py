@@ -1,10 +1,10 @@
 import signal
+from unittest.mock import Mock
 
 import psutil
 import pytest
 
 from arena.cli.painter import forked_painter
-from arena.errors import ArenaError
 from arena.report.plots import draw_plots
 from arena.report.plotted import plotted
 from arena.report.report import build_report
@@ -37,9 +37,15 @@ def test_an_interrupt_ends_it():
     assert not painter.is_running()
 
 
-def test_its_death_is_an_error(shown):
+def test_if_it_dies_the_pictures_are_still_drawn(shown):
     before = children()
-    with forked_painter() as paint, pytest.raises(ArenaError, match="draws the plots failed"):
+    with forked_painter() as paint:
         [painter] = children() - before
         painter.kill()
-        list(paint(shown))
+        assert list(paint(shown)) == list(draw_plots(shown))
+
+
+def test_so_they_are_if_it_cannot_start(shown, monkeypatch):
+    monkeypatch.setattr("os.fork", Mock(side_effect=BlockingIOError))
+    with forked_painter() as paint:
+        assert list(paint(shown)) == list(draw_plots(shown))
