@@ -20,6 +20,7 @@ _OWN_WORDS = re.compile(
     r"did not (move|start) within (the )?[\d.]+ s( left in its bank| \(it sent no (ugi|ready)ok\))?"
     r"|exited with status \d+|was killed by (SIG[A-Z0-9]{2,6}|signal \d+)"
     r"|used more than \d+ MB of memory|started more than \d+ processes|resigned"
+    r"|kept waking itself during its rival's turn"
 )
 _EXCEPTIONS = {
     r"has a syntax error": "SyntaxError",

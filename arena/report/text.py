@@ -119,7 +119,7 @@ def _match_count(section: Section) -> str:
 def _notes(report: Report) -> Iterator[str]:
     chances = report.overall.standings["chance_over_next"]
     if report.overall.ranks_strength and chances.notna().any():
-        yield "Vs next: chance of being stronger than the bot below (~ is too close to call)."
+        yield "Vs next: chance of being stronger than the bot below (~ is unsure: 2.5% to 97.5%)."
     yield from apart(report, report.overall)
     for title, walkover in (("Byes", False), ("Walkovers", True)):
         if byes := [bye for bye in report.byes if bye.walkover == walkover]:

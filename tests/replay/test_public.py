@@ -195,6 +195,7 @@ def test_names_stay_distinct():
         ("white played 'x': no such cell", End.ILLEGAL, "white made an illegal move"),
         ("white did not move within 0.5 s", End.TIMEOUT, "white did not move within 0.5 s"),
         ("white exited with status 3, and more", End.CRASH, "white exited with status 3"),
+        (woke := "black kept waking itself during its rival's turn", End.CRASH, woke),
         ("words of another program", End.CRASH, "crashed"),
     ],
 )

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from importlib.metadata import distributions
 from pathlib import Path
 
 from arena.errors import ArenaError
@@ -292,6 +291,8 @@ def libraries() -> list[Path]:
 
 def _editable_modules() -> Iterator[str]:
     """The packages that are installed from a checkout, except bots: those may be rivals."""
+    from importlib.metadata import distributions  # a tenth of a worker's start
+
     for package in distributions():
         origin = json.loads(package.read_text("direct_url.json") or "{}")
         if origin.get("dir_info", {}).get("editable"):
