@@ -1,7 +1,7 @@
 """The figures and the map of docs/swarm-and-cilchefor.md.
 
 `python benchmarks/balance.py [FOLDER]` plays every file in tournaments/balance/ into FOLDER, or
-results/, which takes about 80 minutes on two cores. It goes on from what is already there.
+results/, which takes about 70 minutes on two cores. It goes on from what is already there.
 """
 
 import subprocess
@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.patches import RegularPolygon
 
@@ -54,8 +55,6 @@ def written(score: Interval) -> str:
 
 
 def draw_maps(maps: dict[str, dict[tuple[str, ...], Interval]], path: Path) -> None:
-    from matplotlib import colormaps
-
     figure = Figure(figsize=(9, 8.4), layout="constrained")
     figure.suptitle("Black's score after each first move, in %, with no swap", fontsize=14)
     for axes, (board, scores) in zip(figure.subplots(2, 2).flat, maps.items(), strict=True):

@@ -39,7 +39,7 @@ COLORS = click.Choice(["black", "white"], case_sensitive=False)
     help="The bot's thinking time.  [default: 1s for each move]",
 )
 @click.option(
-    "--out", metavar="FILE", type=Path, help="Save the match to this .json, .html or .gif file."
+    "--out", metavar="FILE", type=Path, help="Save the match to this file, in any replay format."
 )
 @click.option("--web", is_flag=True, help="Play in the browser.")
 @port_option
