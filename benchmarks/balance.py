@@ -1,7 +1,7 @@
 """The figures and the map of docs/swarm-and-cilchefor.md.
 
 `python benchmarks/balance.py [FOLDER]` plays every file in tournaments/balance/ into FOLDER, or
-results/, which takes about 70 minutes on two cores. It goes on from what is already there.
+results/, which takes over an hour on two cores. It goes on from what is already there.
 """
 
 import subprocess
@@ -23,13 +23,14 @@ FEWEST = 30  # matches, for a first move to get a score
 SHADES = 0.25, 0.75  # the scores at the ends of the map's colours
 
 
-def distinct_matches(study: Path, results: Path) -> pd.DataFrame:
+def played(study: Path, results: Path) -> pd.DataFrame:
     folder = results / study.stem
     command = [sys.executable, "-m", "arena", "run", study, "--out", folder]
     subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
     matches = build_report([folder]).matches
     assert (matches["end"] == "rules").all(), f"{study} has forfeits"
-    return matches.drop_duplicates(["board", "digest"]).astype({"board": str})
+    assert not matches.duplicated(["board", "digest"]).any(), f"{study} has repeats"
+    return matches.astype({"board": str})
 
 
 def black_score(matches: pd.DataFrame, among: int = 1) -> Interval:
@@ -56,7 +57,8 @@ def written(score: Interval) -> str:
 
 def draw_maps(maps: dict[str, dict[tuple[str, ...], Interval]], path: Path) -> None:
     figure = Figure(figsize=(9, 8.4), layout="constrained")
-    figure.suptitle("Black's score after each first move, in %, with no swap", fontsize=14)
+    figure.suptitle("How often Black wins, in %, after a first move that is not swapped", size=14)
+    figure.supxlabel("Blue favours Black, and red White. A grey cell was too seldom played.")
     for axes, (board, scores) in zip(figure.subplots(2, 2).flat, maps.items(), strict=True):
         game = load_game(board)
         of_cell = {cell: score.value for alike, score in scores.items() for cell in alike}
@@ -78,7 +80,7 @@ def main(results: Path) -> None:
     maps = {}
     for study in sorted(ROOT.glob("tournaments/balance/*.yaml")):
         print(study.stem)
-        for board, own in distinct_matches(study, results).groupby("board"):
+        for board, own in played(study, results).groupby("board"):
             rest = f"{own['swapped'].mean():.1%} swapped, {own['length'].mean():.0f} moves"
             print(f"  {board:24} {written(black_score(own))} in {len(own):,}; {rest}", flush=True)
             if study.stem.startswith("first-"):  # forced moves come first, and are preferred

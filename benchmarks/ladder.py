@@ -234,9 +234,7 @@ def scale(_: int) -> None:
         folder, board = Path(scratch, "ladder"), load_game("swarm", 3)
         source = Path(scratch, "my_bot.py")
         source.write_text("from arena_bots.mcts import MCTS\nclass Mine(MCTS): pass\n")
-        first = Candidate.of(f"{source}(iterations=50)", "bot", folder).freeze(
-            folder, "", board, []
-        )
+        first = Candidate.of(f"{source}(iterations=50)", "bot", board).freeze(folder, "", [], [])
         for number in range(2, 201):
             copy = shutil.copytree(first.folder, first.folder.with_name(f"bot@{number}"))
             replace(first, folder=copy, order=number).write()
