@@ -36,14 +36,10 @@ def finding_lines(finding: Finding, earlier: Sequence[Finding]) -> list[str]:
         lines[0] += f" ({remark})"
     seen = {(f.message, f.advice): e.number for e in reversed(earlier) for f in e.faults}
     for fault in finding.faults:
-        place = f"On {fault.game}, it" if fault.game else "It"
-        number = seen.get((fault.message, fault.advice))
-        if number:
-            lines += _paragraph(f"{place} fails as in check {number}.")
+        if number := seen.get((fault.message, fault.advice)):
+            lines += _paragraph(f"{_subject(fault)} fails as in check {number}.")
         else:
-            stop = "" if fault.message[-1] in ".?:" else "."
-            lines += _paragraph(f"{place} {fault.message}{stop}")
-            lines += _details(fault)
+            lines += cause_lines(fault) + detail_lines(fault)
             seen[fault.message, fault.advice] = finding.number
     return lines
 
@@ -93,7 +89,16 @@ def _checks(findings: Sequence[Finding | RulesFinding]) -> str:
     return f"{'checks' if len(findings) > 1 else 'check'} {numbers}"
 
 
-def _details(fault: Fault) -> list[str]:
+def _subject(fault: Fault) -> str:
+    return f"On {fault.game}, it" if fault.game else "It"
+
+
+def cause_lines(fault: Fault) -> list[str]:
+    stop = "" if fault.message[-1] in ".?:" else "."
+    return _paragraph(f"{_subject(fault)} {fault.message}{stop}")
+
+
+def detail_lines(fault: Fault) -> list[str]:
     lines = _paragraph(fault.advice)
     if fault.position:
         lines.append(f"{_INDENT}{printable(fault.position)}")

@@ -6,14 +6,12 @@ import pickle
 import sys
 from threading import Thread
 
-from click import unstyle
-
 from arena.check.checkup import Checkup
-from arena.check.text import finding_lines
+from arena.check.text import cause_lines, detail_lines
 from arena.games import Game
 from arena.players.entrant import Entrant, Limits
-from arena.players.process.build import LACKING, MissingToolchain
-from arena.players.process.sandbox import build_problem
+from arena.players.process.build import MissingToolchain
+from arena.players.process.sandbox import built
 
 
 def main() -> None:
@@ -28,15 +26,20 @@ def main() -> None:
 
 
 def _first_fault(entrant: Entrant, boards: tuple[Game, ...], limits: Limits) -> str:
-    if why := build_problem(entrant.program, limits, again=True):
-        if lacked := LACKING.match(why):  # if that is a lie, only the liar's upload waits
-            raise MissingToolchain(entrant.program, lacked[1])
-        return f"It {why}"
+    """The cause and then, after an empty line, what only the entrant needs to read."""
+    program = entrant.program
+    if program.recipe and not program.problem:
+        build = built(program, limits, again=True)
+        if build.lacking:  # if that is a lie, only the liar's upload waits
+            raise MissingToolchain(program, build.lacking)
+        if build.problem:
+            return f"It {build.problem}"
     checkup = Checkup(entrant, boards, [entrant.time], limits, exact=True)
     # The first fault is the one to mend, and the later checks would keep everyone waiting.
     if failed := next((finding for finding in checkup.findings() if finding.faults), None):
-        details = (unstyle(line).strip() for line in finding_lines(failed, [])[1:])
-        return "\n".join([f"It failed the check that it {failed.title}.", *details])
+        fault = failed.faults[0]
+        cause = [f"It failed the check that it {failed.title}.", *cause_lines(fault)]
+        return "\n".join(line.strip() for line in [*cause, "", *detail_lines(fault)]).strip()
     return ""
 
 

@@ -143,8 +143,8 @@ def status(contest: Contest, registry: Registry) -> Iterator[tuple[str, list[str
 
 
 def _cause(failed: Upload) -> str:
-    """Its first two paragraphs name the check and the fault. The rest is advice for the entrant."""
-    return one_line(". ".join(failed.problem.split(".\n")[:2]))
+    """Without the advice for the entrant, which follows an empty line."""
+    return one_line(failed.problem.partition("\n\n")[0])
 
 
 def collect(

@@ -32,6 +32,7 @@ class Build:
     sources: dict[str, str]  # the digest of each file that was copied, in order
     read: list[str]  # those that the build read
     problem: str = ""  # follows the bot's name; empty if there is a product
+    lacking: str = ""  # the program for want of which it failed, if its Makefile is to be believed
 
     @classmethod
     def of(cls, copy: Path) -> Self | None:

@@ -115,7 +115,7 @@ def test_the_organiser_steers_a_running_contest_and_collects_it(tmp_path, arena)
         assert "Nothing uploaded: 1\n  di" in said and "ada@1 = ben@1 = late@1" in said
         assert "cy (1 failed in all; no entry): a.py, line 1" in said
         event.upload("cy", bot(move="self.rgn"))
-        assert "no attribute 'rgn' (bot.py, line 8)\n" in event.command("status").stdout
+        assert "no attribute 'rgn' (bot.py, line 8).\n" in event.command("status").stdout
 
         old = event.tokens["ada"]
         event.invite("name\nada", "--renew", "ada")

@@ -34,7 +34,6 @@ MAX_PRINTED = 4 << 20
 MAX_WRITTEN = 1 << 30  # besides its source
 KEPT_DAYS = 30  # after a build was last used
 FAILED = "does not build: "
-LACKING = re.compile(FAILED + r"it needs (\S+), which ")  # matches such a problem, and no other
 _TICK = 0.05
 _OF_AN_OUTER_MAKE = ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEFILES", "GNUMAKEFLAGS")
 _IN_ENGLISH = {"LANGUAGE": "en", "LC_MESSAGES": "C"}
@@ -133,7 +132,7 @@ def _make(program: Program, recipe: Recipe, copy: Path, confinement: Confinement
         if tool := _missing_tool(lines, ended):
             lack = MissingToolchain(program, tool)
             if program.stranger or confinement:
-                return replace(done, problem=f"{FAILED}it {lack.need}")
+                return replace(done, problem=f"{FAILED}it {lack.need}", lacking=lack.tool)
             raise lack
         return replace(done, problem=FAILED + _first_error(lines, ended))
     if confinement:

@@ -96,9 +96,9 @@ def _build_all(
         return threads.map(build_one, programs, chunksize=1)
 
 
-def build_problem(program: Program, limits: Limits, again: bool = False) -> str:
+def build_problem(program: Program, limits: Limits) -> str:
     """Why it does not build, to follow its name. Empty if it does, or has nothing to build."""
-    return built(program, limits, again).problem if program.recipe and not program.problem else ""
+    return built(program, limits).problem if program.recipe and not program.problem else ""
 
 
 def built(program: Program, limits: Limits, again: bool = False) -> Build:
