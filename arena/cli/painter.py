@@ -3,9 +3,9 @@
 It starts only after the last match, so it takes no time from any bot.
 """
 
-import atexit
 import os
 import signal
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe
@@ -17,6 +17,8 @@ from arena.report.plotted import Painter, Plotted
 def forked_painter() -> Iterator[Painter]:
     """For one report. It draws from when it is called, until its pictures are asked for."""
     ours, theirs = Pipe()
+    # Without a home to write in, matplotlib makes a folder. Whichever process ends last removes it.
+    scratch = tempfile.TemporaryDirectory(prefix="arena-")
 
     def paint(plotted: Plotted) -> Iterator[tuple[str, bytes]]:
         with suppress(ConnectionError):  # if it has died, the read tells
@@ -30,7 +32,7 @@ def forked_painter() -> Iterator[Painter]:
         try:
             if not (child := os.fork()):
                 ours.close()
-                _serve(theirs)
+                _serve(theirs, scratch)
         except OSError:  # there is no room for a second process
             pass
         finally:
@@ -43,6 +45,7 @@ def forked_painter() -> Iterator[Painter]:
             with suppress(ProcessLookupError, ChildProcessError):  # if SIGCHLD is ignored
                 os.kill(child, signal.SIGKILL)
                 os.waitpid(child, 0)
+        scratch.cleanup()
 
 
 def _received(pipe: Connection, plotted: Plotted) -> Iterator[tuple[str, bytes]]:
@@ -55,15 +58,11 @@ def _received(pipe: Connection, plotted: Plotted) -> Iterator[tuple[str, bytes]]
         yield from draw_plots(plotted)
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, scratch: tempfile.TemporaryDirectory[str]) -> None:
     try:
-        atexit._clear()
-        try:
+        with scratch as tempfile.tempdir:
             from arena.report.plots import draw_plots
 
-            pictures = list(draw_plots(pipe.recv()))
-        finally:
-            atexit._run_exitfuncs()  # without a home to write in, matplotlib has a folder to remove
-        pipe.send(pictures)
+            pipe.send(list(draw_plots(pipe.recv())))
     finally:
         os._exit(0)

@@ -9,6 +9,7 @@ from arena.report.plots import draw_plots
 from arena.report.plotted import plotted
 from arena.report.report import build_report
 from tests.leagues import league, match
+from tests.processes import write_tournament
 
 
 @pytest.fixture
@@ -49,3 +50,13 @@ def test_so_they_are_if_it_cannot_start(shown, monkeypatch):
     monkeypatch.setattr("os.fork", Mock(side_effect=BlockingIOError))
     with forked_painter() as paint:
         assert list(paint(shown)) == list(draw_plots(shown))
+
+
+@pytest.mark.slow
+def test_it_leaves_no_folder_when_matplotlib_has_no_home(arena, tmp_path):
+    write_tournament(tmp_path, bots=[{"name": name, "use": "random"} for name in "ab"])
+    (tmp_path / "tmp").mkdir()
+    env = {"MPLCONFIGDIR": str(tmp_path / "cup.yaml/x"), "TMPDIR": str(tmp_path / "tmp")}
+    arena("run", "cup.yaml", "--out", "out", env=env)
+    assert list((tmp_path / "out").rglob("ratings.png"))
+    assert not list((tmp_path / "tmp").iterdir())
