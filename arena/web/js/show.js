@@ -81,8 +81,9 @@ function drawMove(match, isStep) {
   $$(".layer").forEach((layer, n) => {
     layer.innerHTML = [...shown].map((sprite) => sheet.sprites[sprite]).filter(([at]) => at === n).map(([, markup]) => markup).join("");
   });
-  $(".player.black .points").textContent = black;
-  $(".player.white .points").textContent = white;
+  // The label names the first number of a score such as 7-3-1; the rest only break ties.
+  $(".player.black .points").textContent = parseFloat(black);
+  $(".player.white .points").textContent = parseFloat(white);
   const said = place.move ? `${mover === "black" ? "Black" : "White"} plays ${move}` : match.board;
   $(".caption span").textContent = isPlaying() ? said : match.result;
   $(".caption").classList.toggle("over", !isPlaying());

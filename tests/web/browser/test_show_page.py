@@ -61,6 +61,9 @@ def test_each_result_comes_at_its_moment_and_the_podium_last(page, cup):
         if pairing.matches:
             assert "wins" not in press(page, "ArrowRight")
             assert f"{pairing.winner} (" in press(page, "PageDown")
+            assert page.locator(".player small").all_inner_texts() == ["Largest group"] * 2
+            largest = page.locator(".player .points").all_inner_texts()
+            assert all(size.isdigit() and int(size) > 0 for size in largest)
         told = press(page, "Space")
         assert page.locator(".won .name").inner_text() == pairing.winner
         assert ("walkover" in told) == (not pairing.matches)
