@@ -9,6 +9,9 @@ from arena.errors import ArenaError
 from arena.execution.pool import ATTEMPTS, HEARTBEAT, Feed, Lost, Observer, Pool
 from arena.match.record import Record
 from arena.tournament.schedule import Schedule
+from arena.wording import one_line
+
+MOST_EXPLAINED = 10  # bots whose first forfeit is told as it happens; the report has the rest
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,15 @@ def play(
     `check` may refuse a record.
     """
     ledger, feed = schedule.ledger, Feed(schedule.take)
+    explained: set[str] = set()
+
+    def explain(record: Record) -> None:
+        if record.end.is_forfeit and record.winner and len(explained) < MOST_EXPLAINED:
+            loser = record.winner.opponent
+            if (bot := record.bot(loser)) not in explained:
+                explained.add(bot)
+                cause = record.detail.removeprefix(f"{loser} ")
+                observer.note(one_line(f"{bot} forfeits match {record.id}: it {cause}", 500))
 
     def save() -> float:
         schedule.save()
@@ -54,6 +66,7 @@ def play(
                     if check:
                         check(outcome)
                     schedule.add(outcome)
+                    explain(outcome)
                 elif feed.lose(outcome):
                     observer.warn(f"match {outcome.id} is played again: {outcome.reason}")
             if schedule.stopped or (feed.given_up and schedule.may_stop):
