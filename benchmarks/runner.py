@@ -121,7 +121,7 @@ def playing(path: Path, results: Path, matches: int) -> Iterator[psutil.Process]
 
 
 def overhead(folder: Path) -> Iterator[Figure]:
-    """The whole of `arena run`, with its report, between two runs of the floor."""
+    """The whole of `arena run`, with its report, between two runs of the floor, five times."""
 
     def floor(matches: int = 2000, length: int = 120) -> float:
         seconds = cpu_seconds(sys.executable, HERE / "floor.py", matches, length)
@@ -130,12 +130,14 @@ def overhead(folder: Path) -> Iterator[Figure]:
     path = write_tournament(folder, games=[{"name": "swarm", "size": 4}], rounds=1000)
     floors = [floor()]
     for count, label, target in [(1, "one worker", 2.0), (2, "two workers", 2.5)]:
-        results = folder / str(count)
-        seconds = cpu_seconds(ARENA, "run", path, "--out", results, "--workers", count)
-        floors.append(floor())
-        around = mean(floors[-2:])
-        ratio, detail = seconds / totals(results)[1] / around, f"the floor is {around * 1e6:.1f} us"
-        yield Figure(f"CPU a move, {label}", ratio, "x", "<=", target, detail)
+        ratios = []
+        for turn in range(5):
+            results = folder / f"{count}-{turn}"
+            seconds = cpu_seconds(ARENA, "run", path, "--out", results, "--workers", count)
+            floors.append(floor())
+            ratios.append(seconds / totals(results)[1] / mean(floors[-2:]))
+        detail = f"{min(ratios):.2f} to {max(ratios):.2f}; floor {median(floors[-6:]) * 1e6:.1f} us"
+        yield Figure(f"CPU a move, {label}", median(ratios), "x", "<=", target, detail)
 
 
 def workers(folder: Path) -> Iterator[Figure]:
