@@ -87,7 +87,8 @@ def _advantage(found: Findings) -> Iterator[str]:
 
 
 def _skill(found: Findings) -> Iterator[str]:
-    sides = {each.level.name: each.step.side for each in found.levels if each.step}
+    # A step whose matches were all forfeited has no Elo, and says nothing.
+    sides = {each.level.name: each.step.side for each in found.levels if each.step and each.elo}
     better, unclear, worse = ([n for n in sides if sides[n] == side] for side in (1, 0, -1))
     if worse:
         yield f"Weaker than the level below: {few(worse)}."

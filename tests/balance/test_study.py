@@ -145,6 +145,15 @@ def test_a_resignation_proves_nothing_of_a_first_move(tmp_path):
 
 
 @pytest.mark.slow
+def test_a_step_of_forfeits_alone_is_not_counted(tmp_path):
+    (bot := tmp_path / "broken.py").write_text(FIRST.replace("[0]", "[99]"))
+    summary = play(tmp_path / "out", CLAIM, by=str(bot), matches=2).summary
+    *below, top = summary.fields["levels"]
+    assert top["elo"] is None
+    assert f"over {len(below) - 1} steps" in " ".join(summary.verdict)
+
+
+@pytest.mark.slow
 def test_a_longer_study_goes_on_from_a_shorter_one(tmp_path):
     def played(folder):
         return sorted(json.dumps(each | {"id": 0, "pair": 0}) for each in timeless(folder))
