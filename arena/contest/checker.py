@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import sys
+from itertools import chain
 from threading import Thread
 
 from arena.check.checkup import Checkup
@@ -26,7 +27,7 @@ def main() -> None:
 
 
 def _first_fault(entrant: Entrant, boards: tuple[Game, ...], limits: Limits) -> str:
-    """The cause and then, after an empty line, what only the entrant needs to read."""
+    """The first cause and then, after an empty line, what only the entrant needs to read."""
     program = entrant.program
     if program.recipe and not program.problem:
         build = built(program, limits, again=True)
@@ -37,9 +38,9 @@ def _first_fault(entrant: Entrant, boards: tuple[Game, ...], limits: Limits) -> 
     checkup = Checkup(entrant, boards, [entrant.time], limits, exact=True)
     # The first fault is the one to mend, and the later checks would keep everyone waiting.
     if failed := next((finding for finding in checkup.findings() if finding.faults), None):
-        fault = failed.faults[0]
-        cause = [f"It failed the check that it {failed.title}.", *cause_lines(fault)]
-        return "\n".join(line.strip() for line in [*cause, "", *detail_lines(fault)]).strip()
+        told = ([*cause_lines(fault), "", *detail_lines(fault), ""] for fault in failed.faults)
+        lines = chain([f"It failed the check that it {failed.title}."], *told)
+        return "\n".join(map(str.strip, lines)).strip()
     return ""
 
 

@@ -53,7 +53,7 @@ class Account:
         while upload["state"] == "checking":
             if reason := upload.get("problem"):
                 raise InputError(
-                    f"your upload is stored, and waits. {reason} The organiser has been told, and "
+                    f"your upload has to wait. {reason} The organiser has been told, and "
                     "your page will show its verdict. You can upload another meanwhile"
                 )
             sleep(min(POLL_SECONDS + (monotonic() - started) / 20, 3))

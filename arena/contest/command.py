@@ -168,7 +168,7 @@ def collect(file: Path, folder: Path, out: Path | None) -> None:
     versions = few([upload.version for upload in entries.values()], 10)
     click.echo(printable(f"Collected {counted(len(entries), 'bot')}{versions and ': '}{versions}"))
     for bot, upload in unbuilt.items():
-        warn(f"{bot}'s last upload is left out. {upload.problem} Install that, and collect again.")
+        warn(f"an upload of {bot} is left out. {upload.problem} Install that, and collect again.")
     if contest.deadline and contest.is_open(time()):
         note(f"Entrants can still upload until {contest.when(contest.deadline.timestamp())}.")
     pattern = f"{folder / '*'}/"

@@ -180,7 +180,8 @@ def collect(
         if problem and bot in failed:
             problem = f"no upload passed the check: {_cause(failed[bot])}"
         if bot in unbuilt:
-            problem = f"an upload could not be checked: {unbuilt[bot].problem}"
+            which = f"an upload after {entries[bot].version}" if bot in entries else "an upload"
+            problem = f"{which} could not be checked: {unbuilt[bot].problem}"
         rows.append([bot, name, id_, "", "withdrawn" if contest.has_withdrawn(bot) else problem])
     folder.absolute().parent.mkdir(parents=True, exist_ok=True)
     draft = Path(mkdtemp(prefix=".collecting-", dir=folder.absolute().parent))

@@ -64,8 +64,8 @@ def test_an_upload_waits_for_its_toolchain_and_holds_up_nothing(folder, arena, m
         assert f"ben: Building it on the server {lack}" in event.command("status").stdout
         assert event.upload("ada", made())["version"] == "ada@1"
         collected = event.command("collect", "class")
-        assert "ada@1" in collected.stdout and "ben's last upload is left out" in collected.stderr
-        assert "ada's" not in collected.stderr
+        assert "ada@1" in collected.stdout and "upload of ben is left out" in collected.stderr
+        assert "upload of ada" not in collected.stderr
         # The sandbox shows the interpreters on the PATH, and this name passes for one.
         write(tools.parent, {"bin/luajit9": f'#!/bin/sh\nexec {shutil.which("cc")} "$@"\n'})
         assert event.upload("ben", made(compiler="luajit9"))["version"] == "ben@1"
