@@ -81,9 +81,10 @@ function drawMove(match, isStep) {
   $$(".layer").forEach((layer, n) => {
     layer.innerHTML = [...shown].map((sprite) => sheet.sprites[sprite]).filter(([at]) => at === n).map(([, markup]) => markup).join("");
   });
-  // The label names the first number of a score such as 7-3-1; the rest only break ties.
-  $(".player.black .points").textContent = parseFloat(black);
-  $(".player.white .points").textContent = parseFloat(white);
+  // A game's own label names only the first number of a score such as 7-3-1.
+  const labelled = (score) => (sheet.scoreMeans === "Score" ? score : parseFloat(score));
+  $(".player.black .points").textContent = labelled(black);
+  $(".player.white .points").textContent = labelled(white);
   const said = place.move ? `${mover === "black" ? "Black" : "White"} plays ${move}` : match.board;
   $(".caption span").textContent = isPlaying() ? said : match.result;
   $(".caption").classList.toggle("over", !isPlaying());
