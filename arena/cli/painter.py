@@ -7,7 +7,7 @@ import os
 import signal
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe
 
 from arena.report.plotted import Painter, Plotted
@@ -17,8 +17,6 @@ from arena.report.plotted import Painter, Plotted
 def forked_painter() -> Iterator[Painter]:
     """For one report. It draws from when it is called, until its pictures are asked for."""
     ours, theirs = Pipe()
-    # Without a home to write in, matplotlib makes a folder. Whichever process ends last removes it.
-    scratch = tempfile.TemporaryDirectory(prefix="arena-")
 
     def paint(plotted: Plotted) -> Iterator[tuple[str, bytes]]:
         with suppress(ConnectionError):  # if it has died, the read tells
@@ -27,25 +25,29 @@ def forked_painter() -> Iterator[Painter]:
 
     # The child keeps them blocked: it is this process that answers Ctrl-C, and ends the child.
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
-    child = 0
-    try:
+    with ExitStack() as stack:
+        stack.enter_context(ours)
         try:
+            # Without a home to write in, matplotlib makes a folder. The child removes it, or this
+            # process does, if it has killed the child.
+            scratch = tempfile.TemporaryDirectory(prefix="arena-")
+            stack.enter_context(scratch)
             if not (child := os.fork()):
                 ours.close()
                 _serve(theirs, scratch)
+            stack.callback(_end, child)
         except OSError:  # there is no room for a second process
             pass
         finally:
             theirs.close()
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         yield paint
-    finally:
-        ours.close()
-        if child:
-            with suppress(ProcessLookupError, ChildProcessError):  # if SIGCHLD is ignored
-                os.kill(child, signal.SIGKILL)
-                os.waitpid(child, 0)
-        scratch.cleanup()
+
+
+def _end(child: int) -> None:
+    with suppress(ProcessLookupError, ChildProcessError):  # if SIGCHLD is ignored
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)
 
 
 def _received(pipe: Connection, plotted: Plotted) -> Iterator[tuple[str, bytes]]:
