@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 from time import monotonic
 from typing import Protocol
 
@@ -10,8 +11,6 @@ from arena.execution.pool import ATTEMPTS, HEARTBEAT, Feed, Lost, Observer, Pool
 from arena.match.record import Record
 from arena.tournament.schedule import Schedule
 from arena.wording import one_line
-
-MOST_EXPLAINED = 10  # bots whose first forfeit is told as it happens; the report has the rest
 
 
 @dataclass(frozen=True)
@@ -41,18 +40,15 @@ def play(
     `check` may refuse a record.
     """
     ledger, feed = schedule.ledger, Feed(schedule.take)
-    explained: set[str] = set()
-
-    def explain(record: Record) -> None:
-        if record.end.is_forfeit and record.winner and len(explained) < MOST_EXPLAINED:
-            loser = record.winner.opponent
-            if (bot := record.bot(loser)) not in explained:
-                explained.add(bot)
-                cause = record.detail.removeprefix(f"{loser} ")
-                observer.note(one_line(f"{bot} forfeits match {record.id}: it {cause}", 500))
+    explained = 0
 
     def save() -> float:
+        nonlocal explained
         schedule.save()
+        for bot, record in islice(schedule.first_forfeits.items(), explained, None):
+            cause = record.detail.partition(" ")[2]  # it follows the loser's colour
+            observer.note(one_line(f"{bot} forfeits match {record.id}: it {cause}", 500))
+            explained += 1
         counts = schedule.played, schedule.total, schedule.forfeits
         observer.progress(Progress(*counts, schedule.may_stop, schedule.status().phrases))
         return monotonic()
@@ -66,7 +62,6 @@ def play(
                     if check:
                         check(outcome)
                     schedule.add(outcome)
-                    explain(outcome)
                 elif feed.lose(outcome):
                     observer.warn(f"match {outcome.id} is played again: {outcome.reason}")
             if schedule.stopped or (feed.given_up and schedule.may_stop):

@@ -42,6 +42,7 @@ class Schedule:
     def __init__(self, plan: Plan, format: Format[Any], store: WritableStore) -> None:
         self.format = format
         self.played, self.forfeits = store.played(), stored.forfeits(store)
+        self.first_forfeits: dict[str, Record] = {}  # by bot, among those that this run has stored
         self.oversubscribed: dict[str, int] | None = None  # to be stored once it has mattered
         self._plan, self._store = plan, store
         self._boards = {str(board): board for board in plan.config.boards}
@@ -129,7 +130,10 @@ class Schedule:
                     self._store.set_meta("oversubscribed", self.oversubscribed)
                     self.oversubscribed = None
             self.played += len(records)
-            self.forfeits += sum(record.end.is_forfeit for record in records)
+            for record in records:
+                if record.end.is_forfeit and record.winner:
+                    self.forfeits += 1
+                    self.first_forfeits.setdefault(record.bot(record.winner.opponent), record)
 
     def _show(self, format: ReactingFormat[Any], result: Result) -> None:
         format.add(result)
