@@ -28,8 +28,7 @@ def main() -> None:
 
 def _first_fault(entrant: Entrant, boards: tuple[Game, ...], limits: Limits) -> str:
     """The first cause and then, after an empty line, what only the entrant needs to read."""
-    program = entrant.program
-    if program.recipe and not program.problem:
+    if (program := entrant.program).needs_build:
         build = built(program, limits, again=True)
         if build.lacking:  # if that is a lie, only the liar's upload waits
             raise MissingToolchain(program, build.lacking)

@@ -57,6 +57,10 @@ class Program:
     problem: str = ""  # why it was not found, in which case it cannot start
 
     @property
+    def needs_build(self) -> bool:
+        return self.recipe is not None and not self.problem
+
+    @property
     def is_built_in(self) -> bool:
         return self.module in REVISIONS and not self.root
 

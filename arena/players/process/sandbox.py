@@ -71,7 +71,7 @@ def prepared(
         ours = Path.cwd(), data_folder(), builds_folder()
         hidden = [*limits.hidden, *map(Path.absolute, private), *ours, *rivals]
         limits = replace(limits, hidden=tuple(dict.fromkeys(hidden)))
-    if made := [program for program in programs if program.recipe and not program.problem]:
+    if made := [program for program in programs if program.needs_build]:
         builds = _build_all(made, limits, note)
         if len(programs) == 1 and builds[0].problem:
             raise BotFailure(End.CRASH, f"{made[0].use} {builds[0].problem}")
@@ -98,7 +98,7 @@ def _build_all(
 
 def build_problem(program: Program, limits: Limits) -> str:
     """Why it does not build, to follow its name. Empty if it does, or has nothing to build."""
-    return built(program, limits).problem if program.recipe and not program.problem else ""
+    return built(program, limits).problem if program.needs_build else ""
 
 
 def built(program: Program, limits: Limits, again: bool = False) -> Build:
