@@ -61,7 +61,7 @@ function drawHistory() {
     ];
   });
   plot.replaceChildren(
-    svg("svg", { width, height, role: "img", "aria-label": `The rating is now ${ratings.at(-1)[2].toFixed(1)}` },
+    chartSvg(width, height, `The rating is now ${ratings.at(-1)[2].toFixed(1)}`,
       ticks(...range, 4).map((value) => [
         svg("line", { class: "rule", x1: 34, x2: width, y1: y(value), y2: y(value) }),
         svg("text", { x: 28, y: y(value) + 4, "text-anchor": "end" }, value),

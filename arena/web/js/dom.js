@@ -46,6 +46,11 @@ function ticks(low, high, count, least = 0) {
   return found;
 }
 
+/** A chart's picture. It shrinks with the window until it is drawn again, so that it never widens the page. */
+function chartSvg(width, height, label, ...children) {
+  return svg("svg", { width, height, viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label }, children);
+}
+
 /** Call `draw` whenever the element's width changes, so that a chart's text keeps its size. */
 function onWidth(element, draw, drawn = 0) {
   new ResizeObserver(() => {

@@ -22,7 +22,7 @@ class MoveChart {
     this.moveAt = scale(span, moves);
     this.cursor = svg("line", { class: "cursor", y1: 0, y2: height - 15 });
     this.plot.replaceChildren(
-      svg("svg", { width, height, role: "img", "aria-label": this.label },
+      chartSvg(width, height, this.label,
         this.rules().map(([value, text]) => [
           svg("line", { class: "rule", x1: span[0], x2: span[1], y1: y(value), y2: y(value) }),
           svg("text", { x: span[0] - 6, y: y(value) + 4, "text-anchor": "end" }, text),

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from arena import load_game
 from tests.samples import random_record, save_results
+from tests.web.browser.conftest import overflow
 from tests.web.support import CAPTURE, MATHTEXT, RING, SCRIPT_TAG, TWO_OUTCOMES, install_plugins
 
 pytestmark = pytest.mark.browser
@@ -116,6 +117,14 @@ def test_a_game_without_a_board_is_shown_as_text(page, show, tmp_path):
     show("--game", "nim", "--moves", "3 2 1", env=install_plugins(tmp_path))
     page.keyboard.press("ArrowLeft")
     expect(page.locator(".board pre")).to_have_text("start 3 2\nblack to move")
+
+
+def test_a_chart_fits_a_narrowed_window_before_it_is_drawn_again(page, show):
+    show("cup", 1)
+    expect(page.locator(".score-chart svg")).to_be_visible()
+    page.evaluate("() => { requestAnimationFrame = () => {} }")
+    page.set_viewport_size({"width": 300, "height": 740})
+    assert not overflow(page)
 
 
 def test_it_fits_a_phone(page, show):

@@ -281,6 +281,16 @@ def test_it_fits_a_phone(page, show, bots):
     assert not overflow(page)
 
 
+def test_charts_fit_a_narrowed_window_before_they_are_drawn_again(page, show, tmp_path):
+    report = with_panel(show(round_robin(BOTS, BOARDS)), lead=True)
+    (tmp_path / "report.html").write_text(report_page(report))
+    page.reload()
+    expect(page.locator(".plot:not(dialog *):not(:has(svg, p))")).to_have_count(0)
+    page.evaluate("() => { requestAnimationFrame = () => {} }")
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert not overflow(page)
+
+
 def test_a_real_swiss_of_plugin_games(arena, page, tmp_path):
     bots = [{"name": name, "use": "random"} for name in BOTS[:3]]
     games = ["nim", "fill"]

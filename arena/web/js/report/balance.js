@@ -80,7 +80,7 @@ function histogram(title, note, counts, kindOf) {
     const [height, bottom] = [132, 114];
     const most = Math.max(...bins.map((bin) => bin.count));
     const [x, y] = [scale(span, [32, width - 6]), scale([0, most], [bottom, 4])];
-    plot.replaceChildren(svg("svg", { width, height, role: "img", "aria-label": title },
+    plot.replaceChildren(chartSvg(width, height, title,
       ticks(0, most, 3, 1).map((count) => [
         svg("line", { class: "rule", x1: 32, x2: width - 6, y1: y(count), y2: y(count) }),
         svg("text", { x: 27, y: y(count) + 4, "text-anchor": "end" }, count < 1000 ? count : `${count / 1000}k`),

@@ -74,7 +74,7 @@ function drawLines(plot, { points, span, labels, dotted, leastWidth = 0 }) {
   spread(named, bottom);
   const apart = dotted ? Math.min(8, (x(1) - x(0)) / (2 * followed.length)) : 0;
   const frame = { x, y, right, dotted, apart, letters };
-  plot.replaceChildren(svg("svg", { width, height, role: "img", "aria-label": $("h3", plot.parentNode).textContent },
+  plot.replaceChildren(chartSvg(width, height, $("h3", plot.parentNode).textContent,
     ticks(low, high, 7).map((value) => [
       svg("line", { class: "rule", x1: left, x2: right, y1: y(value), y2: y(value) }),
       svg("text", { x: left - 6, y: y(value) + 4, "text-anchor": "end" }, value),

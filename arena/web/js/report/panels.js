@@ -71,8 +71,7 @@ function drawChart(plot, { points, xTitle, yTitle, separate, range, log }, width
     readOut(point);
   }
 
-  const frame = { width, height: bottom + 40, tabindex: 0, onkeydown: press, role: "img", "aria-label": $("h3", plot.parentNode).textContent };
-  plot.replaceChildren(svg("svg", { ...frame, onpointermove: pointAt, onpointerdown: pointAt },
+  plot.replaceChildren(chartSvg(width, bottom + 40, $("h3", plot.parentNode).textContent,
     svg("text", { y: 9 }, yTitle),
     levels.map((level) => [
       svg("line", { class: "rule", x1: left, x2: right, y1: y(level), y2: y(level) }),
@@ -85,6 +84,7 @@ function drawChart(plot, { points, xTitle, yTitle, separate, range, log }, width
     svg("text", { x: (left + right) / 2, y: bottom + 36, "text-anchor": "middle" }, xTitle),
     cursor,
     svg("g", { class: "series", style: "--ink-of:var(--s0)" }, dotted ? dots(points, x, y, right - left) : curve(points, x, y))));
+  populate(plot.firstChild, { tabindex: 0, onkeydown: press, onpointermove: pointAt, onpointerdown: pointAt }, []);
   readOut(points.at(-1));
 }
 
