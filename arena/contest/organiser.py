@@ -131,8 +131,9 @@ def status(contest: Contest, registry: Registry) -> Iterator[tuple[str, list[str
 
     yield "Playing", [current[bot].version for bot in bots if bot in current]
     yield "Nothing uploaded", [bot for bot in bots if bot not in last]
-    waiting = (f"{each.bot}: {each.problem}".removesuffix(": ") for each in registry.waiting())
-    yield "Being checked", [*dict.fromkeys(waiting)]
+    waiting = dict.fromkeys((upload.bot, upload.problem) for upload in registry.waiting())
+    yield "Being checked", [bot for bot, problem in waiting if not problem]
+    yield "Waiting for you", [f"{bot}: {problem}" for bot, problem in waiting if problem]
     failed = (last[bot] for bot in bots if bot in last and last[bot].state == "failed")
     yield "Last upload failed", [*map(failure, failed)]
     yield (

@@ -61,11 +61,17 @@ def test_an_upload_waits_for_its_toolchain_and_holds_up_nothing(folder, arena, m
         for name in ("ada", "ben"):
             assert lack in arena("submit", "wren", "--to", event.link(name), status=2).stderr
         assert lack in event.ask("/me", "ada").text and eventually(lambda: lack in event.log)
-        assert f"ben: Building it on the server {lack}" in event.command("status").stdout
+        status = event.command("status").stdout
+        assert "Being checked: 0\nWaiting for you: 2\n" in status
+        assert f"ben: Building it on the server {lack}" in status
         assert event.upload("ada", made())["version"] == "ada@1"
         collected = event.command("collect", "class")
         assert "ada@1" in collected.stdout and "upload of ben is left out" in collected.stderr
         assert "upload of ada" not in collected.stderr
+        arena("submit", "wren", "--to", event.link("ada"), status=2)
+        assert "ada@1" in event.command("collect", "again").stdout
+        roster = (folder / "again/roster.csv").read_text()
+        assert "an upload after ada@1 could not be checked" in roster
         # The sandbox shows the interpreters on the PATH, and this name passes for one.
         write(tools.parent, {"bin/luajit9": f'#!/bin/sh\nexec {shutil.which("cc")} "$@"\n'})
         assert event.upload("ben", made(compiler="luajit9"))["version"] == "ben@1"
