@@ -47,7 +47,7 @@ def play(
         schedule.save()
         for bot, record in islice(schedule.first_forfeits.items(), explained, None):
             cause = record.detail.partition(" ")[2]  # it follows the loser's colour
-            observer.note(one_line(f"{bot} forfeits match {record.id}: it {cause}", 500))
+            observer.note(one_line(f"{bot} forfeits match {record.id}: it {cause}", 1000))
             explained += 1
         counts = schedule.played, schedule.total, schedule.forfeits
         observer.progress(Progress(*counts, schedule.may_stop, schedule.status().phrases))

@@ -1,5 +1,6 @@
 import os
 import pty
+import re
 import subprocess
 from contextlib import suppress
 
@@ -54,9 +55,10 @@ def test_a_log_gets_an_occasional_plain_line(capsys):
 
 @pytest.mark.slow
 def test_a_run_tells_the_cause_of_each_bots_first_forfeit(arena, tmp_path):
-    bots = [unruly_entry("a", "raise ValueError('\\x1b[2J no plan')"), "random"]
+    bots = [unruly_entry("a", "raise ValueError('\\x1b[2J no plan' + '!' * 900)"), "random"]
     write_tournament(tmp_path, bots=bots, rounds=3)
     said = arena("run", "cup.yaml", "--workers", "1").stderr
     [told] = (line for line in said.splitlines() if " forfeits match " in line)
-    assert told.startswith(r"a forfeits match 1: it raised ValueError: \x1b[2J no plan (")
+    assert told.startswith(r"a forfeits match 1: it raised ValueError: \x1b[2J no plan!!")
+    assert re.search(r"! \(\w+\.py, line \d+\)$", told)
     assert "6 forfeits" in said and "\x1b" not in said
