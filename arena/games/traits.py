@@ -63,7 +63,6 @@ class SwarmTraits(Traits):
 
 
 class CilcheforTraits(Traits):
-    score_label = "Stones in loops"
     alternates = has_loops = has_champion = True
     guide = CilcheforGuide()
     replay_script = Path(__file__).with_name("cilchefor") / "replay.js"
