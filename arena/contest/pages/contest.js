@@ -13,7 +13,7 @@ async function update() {
       const fresh = new DOMParser().parseFromString(await answer.text(), "text/html");
       for (const part of answer.ok ? $$("[data-live]") : []) {
         const next = fresh.getElementById(part.id);
-        const inUse = part.matches("select:focus, :has(:focus-visible)") || getSelection().containsNode(part, true) && !getSelection().isCollapsed;
+        const inUse = part.matches("select:focus, :active, :has(:focus-visible)") || getSelection().containsNode(part, true) && !getSelection().isCollapsed;
         if (!next || inUse || next.isEqualNode(part)) continue;
         if (part.value) next.value = part.value;
         part.replaceWith(next);

@@ -76,3 +76,17 @@ def test_from_invitation_to_marks(page, tmp_path, arena):
     rows = list(csv.DictReader(marks.stdout.splitlines()))
     assert [(row["id"], row["matches"]) for row in rows] == [("1", "2"), ("2", "2"), ("3", "")]
     assert rows[2]["reason"] == "not entered: uploaded nothing in time"
+
+
+def test_an_update_in_mid_click_does_not_take_the_link_away(page, tmp_path):
+    with Event(tmp_path, "ada") as event:
+        event.upload("ada", bot())
+        event.rested()
+        page.goto(event.url)
+        page.locator("#matches a").first.hover()
+        page.mouse.down()
+        page.locator("[data-live]").evaluate_all("all => all.forEach(part => part.title = 'old')")
+        expect(page.locator("#standings")).not_to_have_attribute("title", "old")
+        page.mouse.up()
+        expect(page.locator(".board > svg")).to_be_visible()
+        page.goto("about:blank")
