@@ -28,3 +28,4 @@ def test_a_pairing_opens_its_matches_and_the_live_page_has_the_same_bracket(page
     with served(folder) as address:
         page.goto(address)
         expect(page.locator("#bracket .slot > :not(bdi)")).to_have_text(shown)
+        page.goto("about:blank")

@@ -165,6 +165,7 @@ def test_the_board_never_moves(page, tmp_path):
         board = page.locator(".board > svg")
         for _ in windows(page):
             page.locator("#black").click()
+            expect(page.locator("#black")).to_have_attribute("aria-disabled", "false")
             expect(page.locator(".moves li")).to_have_count(0)
             page.evaluate("scrollTo(0, 0)")
             place = board.bounding_box()

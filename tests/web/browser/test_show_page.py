@@ -128,7 +128,9 @@ def test_a_small_cup_of_a_game_with_no_board_or_only_draws(page, tmp_path, game,
     settings = {"format": "knockout", "games": [f"{tmp_path}/toys.py:{game}"], "bots": entrants}
     arena.run_tournament(settings, out=tmp_path / "cup", workers=1)
     assert str(tmp_path) not in (tmp_path / "cup" / "show.html").read_text()
+    page.clock.install()
     page.goto((tmp_path / "cup" / "show.html").as_uri())
+    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 60"))
     press(page, *["Space"] * (len(bots) + 1))
     if game == "Nim":
         assert page.locator(".board pre").inner_text().strip()
