@@ -9,6 +9,7 @@ from typing import Protocol
 from arena.errors import ArenaError
 from arena.execution.pool import ATTEMPTS, HEARTBEAT, Feed, Lost, Observer, Pool
 from arena.match.record import Record
+from arena.players.failure import MAX_MESSAGE
 from arena.tournament.schedule import Schedule
 from arena.wording import one_line
 
@@ -47,7 +48,7 @@ def play(
         schedule.save()
         for bot, record in islice(schedule.first_forfeits.items(), explained, None):
             cause = record.detail.partition(" ")[2]  # it follows the loser's colour
-            observer.note(one_line(f"{bot} forfeits match {record.id}: it {cause}", 1000))
+            observer.note(one_line(f"{bot} forfeits match {record.id}: it {cause}", MAX_MESSAGE))
             explained += 1
         counts = schedule.played, schedule.total, schedule.forfeits
         observer.progress(Progress(*counts, schedule.may_stop, schedule.status().phrases))
