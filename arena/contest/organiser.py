@@ -131,7 +131,8 @@ def status(contest: Contest, registry: Registry) -> Iterator[tuple[str, list[str
 
     yield "Playing", [current[bot].version for bot in bots if bot in current]
     yield "Nothing uploaded", [bot for bot in bots if bot not in last]
-    waiting = dict.fromkeys((upload.bot, upload.problem) for upload in registry.waiting())
+    pending = (upload for upload in registry.waiting() if _would_replace(upload, current))
+    waiting = dict.fromkeys((upload.bot, upload.problem) for upload in pending)
     yield "Being checked", [bot for bot, problem in waiting if not problem]
     yield "Waiting for you", [f"{bot}: {problem}" for bot, problem in waiting if problem]
     failed = (last[bot] for bot in bots if bot in last and last[bot].state == "failed")
@@ -141,6 +142,10 @@ def status(contest: Contest, registry: Registry) -> Iterator[tuple[str, list[str
         [" = ".join(each.values()) for each in sharing.values() if len(each) > 1],
     )
     yield "Withdrawn", [bot for bot in invited if bot not in bots]
+
+
+def _would_replace(upload: Upload, entries: dict[str, Upload]) -> bool:
+    return upload.bot not in entries or entries[upload.bot].id < upload.id
 
 
 def _cause(failed: Upload) -> str:
@@ -174,7 +179,7 @@ def collect(
         upload.bot: upload
         for upload in registry.waiting()
         if upload.at <= until and not contest.has_withdrawn(upload.bot)
-        if upload.bot not in entries or entries[upload.bot].id < upload.id
+        if _would_replace(upload, entries)
     }
     for bot, name, id_ in registry.members():
         problem = "" if bot in entries else "uploaded nothing in time"

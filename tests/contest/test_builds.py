@@ -65,6 +65,7 @@ def test_an_upload_waits_for_its_toolchain_and_holds_up_nothing(folder, arena, m
         assert "Being checked: 0\nWaiting for you: 2\n" in status
         assert f"ben: Building it on the server {lack}" in status
         assert event.upload("ada", made())["version"] == "ada@1"
+        assert "Waiting for you: 1\n  ben" in event.command("status").stdout
         collected = event.command("collect", "class")
         assert "ada@1" in collected.stdout and "upload of ben is left out" in collected.stderr
         assert "upload of ada" not in collected.stderr
