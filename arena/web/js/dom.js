@@ -38,7 +38,7 @@ function scale([low, high], [from, to]) {
 
 /** About `count` round numbers between two bounds, at least `least` apart. */
 function ticks(low, high, count, least = 0) {
-  const rough = Math.max((high - low) / count, least) || 1;
+  const rough = Math.max((high - low) / Math.max(count, 2.5), least) || 1; // with fewer, a step may exceed the range
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
   const found = [];

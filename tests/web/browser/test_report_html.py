@@ -281,6 +281,13 @@ def test_it_fits_a_phone(page, show, bots):
     assert not overflow(page)
 
 
+def test_a_narrow_axis_has_a_scale(page, show):
+    page.set_viewport_size({"width": 360, "height": 740})
+    show(round_robin(BOTS, BOARDS, rounds=2))  # 48 matches
+    marks = page.locator("#over-run text[text-anchor=middle]")
+    expect(marks).to_have_text(["0", "20", "40", "matches played"])
+
+
 def test_charts_fit_a_narrowed_window_before_they_are_drawn_again(page, show, tmp_path):
     report = with_panel(show(round_robin(BOTS, BOARDS)), lead=True)
     (tmp_path / "report.html").write_text(report_page(report))
