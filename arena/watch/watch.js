@@ -116,7 +116,6 @@ function showCharts() {
     if (!points.length) return plot.replaceChildren(html("p", { class: "muted" }, "Nothing yet."));
     const width = ONE_SCREEN.matches ? (plot.clientWidth * CHART_HEIGHT) / Math.max(plot.clientHeight, 1) : plot.clientWidth;
     drawChart(plot, { ...chart, points }, width);
-    plot.firstChild.style.pointerEvents = ONE_SCREEN.matches ? "none" : ""; // it would read out by the unscaled size
   });
 }
 

@@ -86,6 +86,26 @@ def test_a_large_field_fits_one_screen_and_turns_its_pages(page, phone, tmp_path
             each.goto("about:blank")
 
 
+def test_a_chart_is_read_by_pointer_and_keeps_its_reader_when_drawn_again(page, tmp_path, arena):
+    arena("tune", "mcts(iterations=5)", "exploration=0.1..2", "--matches", 40, "--out", "tuned")
+    with served(tmp_path / "tuned") as address:
+        page.set_viewport_size({"width": 1920, "height": 1080})
+        page.goto(address)
+        chart, reading = page.locator("#charts svg"), page.locator("#charts figcaption")
+        expect(reading).not_to_contain_text("Matches 0:")
+        chart.locator("text[text-anchor=middle]").get_by_text("0", exact=True).hover()
+        expect(reading).to_contain_text("Matches 0:")
+        chart.press("ArrowRight")
+        second, drawn = reading.inner_text(), chart.get_attribute("viewBox")
+        assert "Matches 0:" not in second
+        page.mouse.move(0, 0)
+        page.set_viewport_size({"width": 800, "height": 1080})
+        expect(chart).not_to_have_attribute("viewBox", drawn)
+        expect(chart).to_be_focused()
+        expect(reading).to_have_text(second)
+        page.goto("about:blank")
+
+
 def test_a_game_without_a_picture_is_shown_as_text(page, tmp_path, arena, monkeypatch):
     for name, value in install_plugins(tmp_path).items():
         monkeypatch.setenv(name, value)

@@ -54,14 +54,14 @@ function drawChart(plot, { points, xTitle, yTitle, separate, range, log }, width
   const cursor = svg("line", { class: "cursor", y1: top, y2: bottom });
   let read = null;
   function readOut(point) {
-    read = point;
+    [read, plot.dataset.read] = [point, point.x];
     const interval = point.low < point.high ? ` (${valueText(point.low)} to ${valueText(point.high)})` : "";
     $("figcaption", plot.parentNode).textContent = `${point.label || `${xTitle} ${plain(point.x)}`}: ${valueText(point.y)}${interval}`;
     populate(cursor, { x1: x(point.x), x2: x(point.x) }, []);
   }
-  function pointAt({ clientX }) {
-    const at = clientX - plot.getBoundingClientRect().left;
-    readOut(points.reduce((best, p) => (Math.abs(x(p.x) - at) < Math.abs(x(best.x) - at) ? p : best)));
+  const nearest = (at) => points.reduce((best, p) => (Math.abs(x(p.x) - at) < Math.abs(x(best.x) - at) ? p : best));
+  function pointAt({ clientX, currentTarget }) {
+    readOut(nearest(new DOMPoint(clientX).matrixTransform(currentTarget.getScreenCTM().inverse()).x));
   }
   function press(event) {
     const at = points.indexOf(read);
@@ -71,6 +71,7 @@ function drawChart(plot, { points, xTitle, yTitle, separate, range, log }, width
     readOut(point);
   }
 
+  const inUse = plot.contains(document.activeElement); // a reader keeps their place when it is drawn again
   plot.replaceChildren(chartSvg(width, bottom + 40, $("h3", plot.parentNode).textContent,
     svg("text", { y: 9 }, yTitle),
     levels.map((level) => [
@@ -85,7 +86,8 @@ function drawChart(plot, { points, xTitle, yTitle, separate, range, log }, width
     cursor,
     svg("g", { class: "series", style: "--ink-of:var(--s0)" }, dotted ? dots(points, x, y, right - left) : curve(points, x, y))));
   populate(plot.firstChild, { tabindex: 0, onkeydown: press, onpointermove: pointAt, onpointerdown: pointAt }, []);
-  readOut(points.at(-1));
+  if (inUse) plot.firstChild.focus({ preventScroll: true });
+  readOut(inUse ? nearest(x(Number(plot.dataset.read))) : points.at(-1));
 }
 
 function dots(points, x, y, room) {
