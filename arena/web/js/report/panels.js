@@ -52,9 +52,8 @@ function drawChart(plot, { points, xTitle, yTitle, separate, range, log }, width
   const inside = (at, text) => Math.max((LETTER * text.length) / 2, Math.min(width - (LETTER * text.length) / 2, x(at)));
 
   const cursor = svg("line", { class: "cursor", y1: top, y2: bottom });
-  let read = null;
   function readOut(point) {
-    [read, plot.dataset.read] = [point, point.x];
+    plot.read = point;
     const interval = point.low < point.high ? ` (${valueText(point.low)} to ${valueText(point.high)})` : "";
     $("figcaption", plot.parentNode).textContent = `${point.label || `${xTitle} ${plain(point.x)}`}: ${valueText(point.y)}${interval}`;
     populate(cursor, { x1: x(point.x), x2: x(point.x) }, []);
@@ -64,7 +63,7 @@ function drawChart(plot, { points, xTitle, yTitle, separate, range, log }, width
     readOut(nearest(new DOMPoint(clientX).matrixTransform(currentTarget.getScreenCTM().inverse()).x));
   }
   function press(event) {
-    const at = points.indexOf(read);
+    const at = points.indexOf(plot.read);
     const point = points[{ ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: points.length - 1 }[event.key]];
     if (!point || event.altKey) return;
     event.preventDefault();
@@ -87,7 +86,7 @@ function drawChart(plot, { points, xTitle, yTitle, separate, range, log }, width
     svg("g", { class: "series", style: "--ink-of:var(--s0)" }, dotted ? dots(points, x, y, right - left) : curve(points, x, y))));
   populate(plot.firstChild, { tabindex: 0, onkeydown: press, onpointermove: pointAt, onpointerdown: pointAt }, []);
   if (inUse) plot.firstChild.focus({ preventScroll: true });
-  readOut(inUse ? nearest(x(Number(plot.dataset.read))) : points.at(-1));
+  readOut(inUse ? nearest(x(plot.read.x)) : points.at(-1));
 }
 
 function dots(points, x, y, room) {
